@@ -25,13 +25,21 @@ class Country(NamedTuple):
     demonyms: tuple[str, ...]
     capitals: tuple[str, ...]
     contrasts: tuple[str, ...]
-    other_names: tuple[str, ...] = ()
+    other_names: tuple[str, ...]
+    masked_only: frozenset[str]
 
 
 @cache
 def countries() -> dict[str, Country]:
-    rows = (line.split("|") for line in read_text("countries.txt").splitlines() if not line.startswith("#"))
-    return {code: Country(code, name, *map(split_list, lists)) for code, name, *lists in rows}
+    rows = (_parse(line) for line in read_text("countries.txt").splitlines() if not line.startswith("#"))
+    return {country.code: country for country in rows}
+
+
+def _parse(line: str) -> Country:
+    code, name, *lists = line.replace("~", "").split("|")
+    demonyms, capitals, contrasts, other_names = map(split_list, [*lists, ""][:4])
+    masked_only = frozenset(re.findall("~([^,|]+)", line))
+    return Country(code, name, demonyms, capitals, contrasts, other_names, masked_only)
 
 
 def builtin_cultures() -> tuple[Culture, ...]:
@@ -61,11 +69,19 @@ def find_country(name: str) -> Culture | None:
     folded = fold(name)
     if code := english_index().get(folded) or _native_index().get(folded):
         return country_culture(code)
+    if related_countries(name):  # Some locales call the whole United Kingdom "England".
+        return None
     codes = world_names().countries.get(folded, set()) & countries().keys()
     if len(codes) > 1:
         options = " or ".join(f"{countries()[code].name} ({code.upper()})" for code in sorted(codes))
         raise InputError(f"{name!r} can mean {options}. Use the English name or the code.")
     return country_culture(codes.pop()) if codes else None
+
+
+def related_countries(name: str) -> list[str]:
+    """The countries that an English name such as "Wales" or "Congo" points to without naming one."""
+    folded = fold(name)
+    return [country.name for country in countries().values() if folded in map(fold, country.masked_only)]
 
 
 @cache
@@ -81,7 +97,11 @@ def english_index() -> dict[str, str]:
     ]
     claims += [(name, code.lower()) for code, name in english().territories.items()]
     claims += [(name, code) for code, country in table.items() for name in country.demonyms]
-    return {fold(name): code for name, code in reversed(claims) if code in table}
+    return {
+        fold(name): code
+        for name, code in reversed(claims)
+        if code in table and name not in table[code].masked_only
+    }
 
 
 @cache

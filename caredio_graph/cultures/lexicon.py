@@ -43,7 +43,7 @@ def _simplify_char(char: str) -> str:
         return "'"
     if char in "-‐‑\u00a0":
         return " "
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     return (base if all("\u0300" <= mark <= "\u036f" for mark in marks) else char).lower()[0]
 
 

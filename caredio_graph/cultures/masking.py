@@ -19,11 +19,14 @@ _ORDINARY = re.compile(
 _SPARED = re.compile(
     r"\[(?:country|local|city|region)\]"
     r"|\b(?:French (?:fries|toast|press)|Brussels sprouts?|Dutch ovens?|Guinea (?:pigs?|fowl)|Lima beans?"
-    r"|Mandarin oranges?|Romans?|Males?|Reunions?|China (?:plates?|cups?|teacups?|cabinets?|sets?)"
-    r"|Polish (?=(?:the|your|their|his|her|my|our|it|them|off|up)\b)"
+    r"|Mandarin oranges?|Romans?|Males?|Reunions?|China (?:plates?|cups?|teacups?|cabinets?)"
+    r"|Polish(?= (?:the|your|their|his|her|my|our|it|them|off|up)\b)"
     r"|(?<![a-z,] )Turkey(?=[^.!?\n]{0,80}\b(?:served|eaten|roast|stuffing|gravy|dinner|carved|Thanksgiving"
-    r"|Christmas|sandwich)))(?![a-z](?<! .))"
+    r"|Christmas|sandwich)))\b"
     r"|(?<=[发發]展)中[国國]家"
+)
+_NEXT_SENTENCE = re.compile(
+    r" ?$|\n| (?:An?|As|At|But|For|I|If|In|It|Many|Most|People|Th[a-z]+|We|Wh[a-z]+|You)\b"
 )
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff]")
 _KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]")
@@ -77,7 +80,7 @@ def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
         elif found := _longest_name(text, plain, start, indexes):
             end, name = found
             # The last dot of "U.S." may also end the sentence.
-            ends_sentence = text[end - 1] == "." and not text[end : end + 2].strip()
+            ends_sentence = text[end - 1] == "." and bool(_NEXT_SENTENCE.match(text, end))
             pieces += [text[copied:start], name.placeholder, "." * ends_sentence]
             copied = start = end
         else:

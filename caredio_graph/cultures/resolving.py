@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
-from caredio_graph.cultures.countries import countries, english_index, find_country
+from caredio_graph.cultures.countries import countries, english_index, find_country, related_countries
 from caredio_graph.cultures.culture import MAX_CONTRASTS, Culture
 from caredio_graph.cultures.languages import normalise_language
 from caredio_graph.cultures.profiles import named_culture
@@ -76,7 +76,8 @@ def _in_language(culture: Culture, language: str) -> Culture:
 def _unknown(name: str, profiles: Sequence[Culture]) -> InputError:
     known = {folded: countries()[code].name for folded, code in english_index().items() if len(folded) > 3}
     known |= {fold(alias): profile.name for profile in profiles for alias in (profile.name, *profile.aliases)}
-    close = dict.fromkeys(known[match] for match in get_close_matches(fold(name), known, cutoff=0.7))
+    matches = get_close_matches(fold(name), known, cutoff=0.7)
+    close = related_countries(name) or list(dict.fromkeys(known[match] for match in matches))
     suggestion = f" Did you mean {' or '.join(close)}?" if close else ""
     return InputError(
         f"Unknown culture {name!r}.{suggestion} Give a country's name or ISO code. "
