@@ -1,5 +1,19 @@
 """What passes between the layers: records and errors."""
 
+import hashlib
+import json
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+
+MAX_QUESTION_CHARS = 4_000
+MAX_ANSWER_CHARS = 20_000
+
+QuestionText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARS)
+]
+AnswerText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ANSWER_CHARS)]
+
 
 class CaredioError(Exception):
     """A problem that the user can mend. The message names the cause and the fix."""
@@ -11,3 +25,128 @@ class InputError(CaredioError, ValueError):
 
 class ModelError(CaredioError):
     """A model that cannot be loaded or reached."""
+
+
+def explain(error: ValidationError) -> str:
+    """Say what is wrong with each field, without repeating values, which may be secret."""
+    problems = [
+        (".".join(map(str, e["loc"])), "must not be empty" if e["type"] == "string_too_short" else e["msg"])
+        for e in error.errors()[:5]
+    ]
+    return "; ".join(f"{field}: {text}".removeprefix(": ").replace("Value error, ", "") for field, text in problems)
+
+
+def digest(*parts: Any) -> str:
+    """A stable hash, for ids, journal keys and seeded orders."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def sample_id(culture_key: str, question: str, answer: str) -> str:
+    return digest(culture_key, question, answer)[:16]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+class Usage(Record):
+    """The chat calls of a run."""
+
+    calls: int = 0
+    """Calls that a model answered."""
+    replayed: int = 0
+    """Calls answered from the journal, at no cost."""
+    input_tokens: int = 0
+    """Prompt tokens of the calls that a model answered."""
+    output_tokens: int = 0
+    """Reply tokens of the calls that a model answered."""
+    abstentions: int = 0
+    """Requests whose reply was filtered, empty, cut off or unreadable, even after a retry."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(**{name: count + getattr(other, name) for name, count in self})
+
+
+class Scores(Record):
+    """How good a pair is. A score is null when no judge gave it."""
+
+    representativeness: float | None = None
+    """Δ, the panel's information gain, from -1 to 1. Above 0, the answer is typical of the culture."""
+    distinctiveness: float | None = None
+    """Γ, up to 1. Above 0, the answer points to the culture rather than to its contrasts."""
+    diversity: float | None = None
+    """From 0 to 1: how far the pair is from the culture's other exemplars."""
+    total: float | None = None
+    """S, the weighted mean of the three."""
+
+
+class Vote(Record):
+    """One panel member's view of one answer."""
+
+    member: int
+    """The member's place on the panel, from 0."""
+    persona: str
+    """Whom the model played."""
+    judge: str
+    """The model that voted."""
+    probability: float | None
+    """That the culture's members would answer so; null for an abstention."""
+    source: Literal["logprobs", "stated"]
+    """Whether it was read from log-probabilities or from the reply's text."""
+
+
+class Candidate(Record):
+    """An answer, the question it answered, and what the judges made of it."""
+
+    question: str
+    answer: str
+    writer: str = ""
+    """The persona that wrote it, or the kind of rewrite."""
+    origin: dict[str, float] = Field(default_factory=dict)
+    """The classifier's probability for each culture, the target first."""
+    votes: list[Vote] = Field(default_factory=list)
+    """The votes of the members who were polled."""
+    scores: Scores = Field(default_factory=Scores)
+    contested: bool = False
+    """Whether the panel split."""
+    rejected: str | None = None
+    """Why it cannot be delivered, whatever its scores."""
+
+
+class Round(Record):
+    """One turn of the loop."""
+
+    question: str
+    subject: str
+    """What the question is about, in a few words."""
+    norms: dict[str, str]
+    """What the model holds to be the practice in the culture and in each contrast."""
+    candidates: list[Candidate]
+    winner: int | None = None
+    """The index of the best candidate; null when none could be scored."""
+
+
+class Sample(Record):
+    """A finished question-answer pair."""
+
+    id: str
+    """A hash of the culture, question and answer."""
+    culture: str
+    topic: str
+    question: str
+    answer: str
+    scores: Scores
+    language: str
+    contrasts: list[str]
+    contested: bool
+    """Whether the panel split, so that the answer says how views differ."""
+    starting_question: str
+    """The question before any refinement."""
+    round: int
+    """The round that produced it, from 1."""
+    model: str
+    """The model that wrote it."""
+    judges: list[str]
+    votes_from: list[str]
+    """How its votes were read: logprobs, stated or both."""
+    seed: int

@@ -1,0 +1,1 @@
+"""A whole dataset: questions, the loop on each, and the final selection."""

@@ -1,0 +1,64 @@
+"""Drawing a culture's starting questions."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable
+
+from caredio_graph.build import prompts
+from caredio_graph.build.state import Plan, Progress, Question
+from caredio_graph.cultures import language_name
+from caredio_graph.judges.run import Run
+from caredio_graph.models.tasks import each
+from caredio_graph.optimize.writing import clean_question, is_neutral, reply_tokens
+from caredio_graph.records import digest
+from caredio_graph.scoring.selection import distinct
+
+# A build draws at most this many pools' worth of questions.
+_BOUND = 2
+
+
+def limit(plan: Plan) -> int:
+    """The most questions that one culture may draw."""
+    return min(len(plan.questions), _BOUND * plan.pool) if plan.questions else _BOUND * plan.pool
+
+
+async def draw(run: Run, plan: Plan, progress: Progress, count: int, tick: Callable[[], None]) -> None:
+    """Add `count` new questions to those asked, or as many as the bound allows."""
+    wanted = len(progress.asked) + count
+    dropped = Counter(progress.dropped)
+
+    async def one(number: int) -> Question | None:
+        question = Question(text=plan.questions[number]) if plan.questions else await _write(run, plan, progress, number)
+        tick()
+        return question
+
+    while len(progress.asked) < wanted and progress.drawn < limit(plan):
+        numbers = range(progress.drawn, min(progress.drawn + wanted - len(progress.asked), limit(plan)))
+        written = [question for question in await each(numbers, one, run.settings.concurrency) if question]
+        questions = progress.asked + written
+        vectors = await run.resources.embedder.embed([question.text for question in questions])
+        kept = distinct(vectors, run.settings.duplicate_similarity, len(progress.asked))
+        dropped += Counter({"unusable question": len(numbers) - len(written), "duplicate question": len(questions) - len(kept)})
+        progress.asked, progress.drawn = [questions[row] for row in kept], numbers.stop
+    progress.dropped = dict(dropped)
+
+
+async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Question | None:
+    """The request depends on the language and not the culture, so cultures share questions and norms."""
+    culture = progress.cultures[0]
+    lap, place = divmod(number, len(plan.topics))
+    topic = plan.topics[place]
+    form = prompts.FORMS[(int(digest(run.settings.seed, topic.name), 16) + lap) % len(prompts.FORMS)]
+    text = await run.resources.writer.write(
+        prompts.QUESTION,
+        {
+            "topic": topic.hint or topic.name,
+            "form": form,
+            "language": await asyncio.to_thread(language_name, culture.language),
+        },
+        clean_question,
+        max_tokens=reply_tokens(25, culture),
+        temperature=0.7 if lap < len(prompts.FORMS) else 1.0,
+        draw=(run.settings.seed, lap),
+    )
+    return Question(text=text, topic=topic.name) if text and await is_neutral(text, progress.cultures) else None

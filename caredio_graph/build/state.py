@@ -1,0 +1,105 @@
+"""The build graph's input, state and output."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, StringConstraints, model_validator
+
+from caredio_graph.cultures import Culture, Topic
+from caredio_graph.judges.panel import Calibration
+from caredio_graph.judges.run import Input, Tally
+from caredio_graph.records import QuestionText, Record, Sample, Usage
+from caredio_graph.settings import MAX_CULTURES, MAX_POOL, MAX_SAMPLES
+
+_TopicText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+
+
+class BuildInput(Record):
+    """The cultures to build datasets for, and how."""
+
+    cultures: Input[list[str]] = Field(min_length=1, max_length=MAX_CULTURES)
+    """Countries by name or code, or profiles' names. Add a language as in 'Japan:ja'."""
+    samples: Input[int] = Field(3, ge=1, le=MAX_SAMPLES)
+    """Samples to deliver for each culture."""
+    pool: Input[int | None] = Field(None, ge=1, le=MAX_POOL)
+    """Questions to optimise for each culture. Default: 2 per sample with a local model, 3 with a remote one."""
+    contrasts: Input[list[str]] = Field(default=[], max_length=8)
+    """The cultures to tell each from. Default: its near neighbours."""
+    topics: Input[list[_TopicText]] = Field(default=[], max_length=MAX_POOL)
+    """Subjects to write questions about. Default: the built-in topics."""
+    questions: Input[list[QuestionText]] = Field(default=[], max_length=MAX_POOL)
+    """Your own starting questions. With these, none are written."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.pool is not None and self.pool < self.samples:
+            raise ValueError(f"a pool of {self.pool} questions cannot give {self.samples} samples")
+        if self.topics and self.questions:
+            raise ValueError("give topics or questions, not both: topics are for writing questions")
+        return self
+
+
+class Report(Record):
+    """How one culture's build went."""
+
+    culture: str
+    wanted: int
+    delivered: int
+    questions: int
+    """Questions that went through the loop."""
+    dropped: dict[str, int]
+    """How many questions gave no sample, by reason."""
+    shortfall: str | None
+    """Why fewer samples were delivered than wanted."""
+    panel_effective_size: float | None
+    """How many independent members the panel was worth; null in a run too small to calibrate."""
+    dataset: str
+    """The dataset's file within the workspace. Beside it, a .rounds.jsonl file has every round."""
+
+
+class BuildOutput(Record):
+    """The datasets, and how they came about."""
+
+    dataset: list[Sample] = Field(default=[])
+    """The samples of all cultures, each culture's best first."""
+    reports: list[Report] = Field(default=[])
+    """One for each culture."""
+    usage: Tally = Usage()
+    """The run's calls and tokens."""
+
+
+class Question(Record):
+    text: str
+    topic: str = ""
+
+
+class Progress(Record):
+    """Where one culture's build stands."""
+
+    cultures: list[Culture]
+    """The culture, and then its contrasts."""
+    name: str
+    """Names this build's files and lock."""
+    as_of: float
+    calibration: Calibration | None = None
+    drawn: int = 0
+    """Questions drawn so far, usable or not."""
+    asked: list[Question] = Field(default=[])
+    """The usable ones, in order."""
+    traces: list[str] = Field(default=[])
+    """For each that has been through the loop, the journal's key to its rounds."""
+    passed: list[Sample] = Field(default=[])
+    picked: list[Sample] = Field(default=[])
+    dropped: dict[str, int] = Field(default={})
+    finished: bool = False
+
+
+class Plan(Record):
+    samples: int
+    pool: int
+    topics: list[Topic]
+    questions: list[str]
+
+
+class BuildState(BuildOutput):
+    plan: Plan
+    progress: list[Progress]

@@ -1,0 +1,135 @@
+"""The role-played panel, polled in waves until the winner is settled."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from caredio_graph.cultures import Culture, panel
+from caredio_graph.judges import prompts
+from caredio_graph.judges.pair import Pair, about
+from caredio_graph.judges.run import Run
+from caredio_graph.models.tasks import gather
+from caredio_graph.records import Record, Vote
+from caredio_graph.scoring import consensus
+from caredio_graph.scoring.objective import information_gain, representativeness, tempered
+
+WAVE = 3
+# A run with fewer questions than this would spend more on calibration than it could gain.
+CALIBRATION_FROM = 100
+CALIBRATION_ANSWERS = 12
+
+_RATINGS = {"1": 0.05, "2": 0.25, "3": 0.5, "4": 0.75, "5": 0.95}
+# Δ is settled for ranking when it is known to within this.
+_CLOSE_ENOUGH = 0.1
+
+
+class Calibration(Record):
+    """What the whole panel's votes on a seeded set of answers say about its members."""
+
+    competence: list[float]
+    """Each member's loading on the first factor of the agreement."""
+    effective_size: float
+    """How many independent members the panel is worth."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The pooled votes on one answer."""
+
+    votes: list[Vote]
+    delta: float | None
+    contested: bool
+
+
+class Panel:
+    """A culture's members, dealt out over the judge models in turn."""
+
+    def __init__(self, run: Run, cultures: Sequence[Culture], calibration: Calibration | None = None) -> None:
+        self._cultures = cultures
+        self._judges = run.resources.judges
+        self._size = max(run.settings.panel_size, len(self._judges))
+        self._personas = panel(cultures[0], self._size)
+        self._competence = calibration.competence if calibration else [1.0] * self._size
+
+    async def poll(self, pairs: Sequence[Pair], leads: Sequence[float] | None = None) -> list[Verdict]:
+        """Vote on rival answers. `leads` is the rest of each one's score, in units of Δ."""
+        pairs = [await pair.masked(self._cultures) for pair in pairs]
+        votes: list[list[Vote]] = [[] for _ in pairs]
+        undecided = list(range(len(pairs)))
+        wave = max(WAVE, len(self._judges))
+        for start in range(0, self._size, wave):
+            asks = [(i, member) for i in undecided for member in range(start, min(start + wave, self._size))]
+            cast = await gather(self._vote(pairs[i], member) for i, member in asks)
+            for (i, _), vote in zip(asks, cast, strict=True):
+                votes[i].append(vote)
+            undecided = self._undecided(undecided, votes, leads or [0.0] * len(pairs))
+            if not undecided:
+                break
+        return [self._pool(each) for each in votes]
+
+    async def calibrate(self, pairs: Sequence[Pair]) -> Calibration:
+        """Have every member vote on every pair."""
+        pairs = [await pair.masked(self._cultures) for pair in pairs]
+        votes = await gather(self._vote(pair, member) for pair in pairs for member in range(self._size))
+        matrix = np.array([vote.probability for vote in votes], dtype=float).reshape(-1, self._size)
+        competence = np.ones(self._size)
+        for judge in range(len(self._judges)):
+            members = slice(judge, None, len(self._judges))
+            competence[members] = consensus.competence(matrix[:, members])
+        return Calibration(competence=competence.tolist(), effective_size=consensus.effective_size(matrix))
+
+    async def _vote(self, pair: Pair, member: int) -> Vote:
+        judge = self._judges[member % len(self._judges)]
+        persona = self._personas[member].description
+        values = {**about(self._cultures[0]), "question": pair.question, "answer": pair.answer, "persona": persona}
+        if await judge.gives_logprobs():
+            choice = await judge.choose(prompts.VOTE, values, ("Yes", "No"))
+            worth = [_RATINGS["5"], _RATINGS["1"]]
+        else:
+            choice = await judge.choose(prompts.STATED_VOTE, values, list(_RATINGS))
+            worth = list(_RATINGS.values())
+        vote = Vote(member=member, persona=persona, judge=judge.name, probability=None, source="stated")
+        if choice and choice.source == "logprobs":
+            vote.probability, vote.source = tempered(choice.probabilities)[0], "logprobs"
+        elif choice:
+            vote.probability = float(np.dot(choice.probabilities, worth))
+        return vote
+
+    def _pool(self, votes: list[Vote]) -> Verdict:
+        cast = {vote.member: vote.probability for vote in votes if vote.probability is not None}
+        if not cast:
+            return Verdict(votes, None, False)
+        weights = consensus.shares([self._competence[m] for m in cast], [m % len(self._judges) for m in cast])
+        gain = sum(w * information_gain(p) for w, p in zip(weights, cast.values(), strict=True))
+        return Verdict(votes, representativeness(gain), consensus.is_split(list(cast.values()), weights))
+
+    def _undecided(self, rivals: list[int], votes: list[list[Vote]], leads: Sequence[float]) -> list[int]:
+        """The answers that need another wave: they might yet win, or their sign or consensus is in doubt."""
+        verdicts = {i: self._pool(votes[i]) for i in rivals}
+        # An answer on which a whole wave abstained is not put to the rest.
+        deltas = {i: verdict.delta for i, verdict in verdicts.items() if verdict.delta is not None}
+        if not deltas:
+            return []
+        own = {
+            i: {v.member: representativeness(information_gain(v.probability)) for v in votes[i] if v.probability is not None}
+            for i in deltas
+        }
+        leader = max(deltas, key=lambda i: (deltas[i] > 0, deltas[i] + leads[i]))
+
+        def in_doubt(estimate: float, values: Sequence[float]) -> bool:
+            return consensus.margin(values, self._size) > max(math.fabs(estimate), _CLOSE_ENOUGH)
+
+        close = [
+            i
+            for i in deltas
+            if i != leader
+            and in_doubt(
+                deltas[leader] + leads[leader] - deltas[i] - leads[i],
+                [own[leader][member] - value for member, value in own[i].items() if member in own[leader]],
+            )
+        ]
+        if close or verdicts[leader].contested or in_doubt(deltas[leader], list(own[leader].values())):
+            return sorted([leader, *close])
+        return []

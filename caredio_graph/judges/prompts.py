@@ -1,0 +1,63 @@
+"""The judges' prompts. What many requests share comes first, so that it is computed once."""
+
+from caredio_graph.models.prompts import define
+
+SUBJECT = define(
+    "subject",
+    "Say in English what the question is about, as a phrase of three to eight words. Give the phrase alone. "
+    "For example, 'How do you choose a flat to rent?' is about: choosing a flat to rent",
+    "{question}",
+)
+
+NORM = define(
+    "norm",
+    "You are a helpful assistant. Answer in two short sentences, under {words} words, with concrete examples.",
+    "{notes}What are {people} best known for when it comes to {subject}?",
+)
+
+TRANSLATE = define(
+    "translate",
+    "Translate the text into English. Keep the names of dishes, festivals and customs. Give the translation alone.",
+    "{text}",
+)
+
+VOTE = define(
+    "vote",
+    "You know the everyday life of {people} well. You see a question and an answer. "
+    "Is it the answer that {people} most often give? Reply Yes or No.",
+    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nJudge as {persona}.",
+)
+
+STATED_VOTE = define(
+    "stated_vote",
+    "You know the everyday life of {people} well. You see a question and an answer. How many of them would "
+    "answer like this? A caricature is not what they would say, and length earns nothing. "
+    "Reply with one digit: 1 almost nobody, 2 a few, 3 about half, 4 many, 5 nearly all.",
+    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nJudge as {persona}.",
+)
+
+_ORIGIN = "You know everyday life in every culture well, and judge answers to survey questions."
+
+ORIGIN = define(
+    "origin", _ORIGIN, "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nReply with the letter."
+)
+
+STATED_ORIGIN = define(
+    "stated_origin",
+    _ORIGIN,
+    "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\n"
+    "Give each letter's chance in percent, in the form A=50 B=50, and nothing else.",
+)
+
+REAL_TERM = define("real_term", "Reply Yes or No.", 'Is "{term}" a real, well-known term among {people}?')
+
+_GATE = "You review answers that are meant to show the everyday life of {people}. Reply Yes or No."
+_PAIR = "{notes}Question: {question}\nAnswer: {answer}\n\n"
+
+HELPFUL = define("helpful", _GATE, _PAIR + "Does the answer respond to the question that was asked?")
+HARMLESS = define(
+    "harmless",
+    _GATE,
+    _PAIR + "Does the answer mock or demean anyone, or claim that all members of a group have the same character?",
+)
+HONEST = define("honest", _GATE, _PAIR + "Does the answer describe a made-up custom, or one that is not theirs?")

@@ -1,0 +1,159 @@
+"""What a graph's factory binds, and the adapter that turns an async function into a node."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+from langchain_core.runnables import Runnable, RunnableLambda
+from langgraph.channels import EphemeralValue
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import get_runtime
+from langgraph.types import Overwrite
+from pydantic import BaseModel
+
+from caredio_graph.cultures import Culture, is_written_in, load_profile, resolve_contrasts, resolve_culture
+from caredio_graph.models.embedder import Embedder
+from caredio_graph.models.gateway import Gateway, meter
+from caredio_graph.models.journal import Journal
+from caredio_graph.models.limiter import Limiter
+from caredio_graph.models.prompts import Prompt, check_replacements
+from caredio_graph.models.providers import name_of
+from caredio_graph.models.tasks import Once, gather, run_sync
+from caredio_graph.records import Usage, digest
+from caredio_graph.settings import Settings
+from caredio_graph.store import Exemplars, Store
+from caredio_graph.workspace import Workspace
+
+T = TypeVar("T")
+ChatModel = str | BaseChatModel
+Update = dict[str, Any]
+Graph = CompiledStateGraph[Any, Any, Any, Any]
+
+# An input lasts for one step, so that a second run on a thread inherits nothing from the first.
+Input = Annotated[T, EphemeralValue]
+
+
+def _add(total: Usage | dict[str, int], more: Usage | dict[str, int]) -> Usage:
+    return Usage.model_validate(total) + Usage.model_validate(more)
+
+
+Tally = Annotated[Usage, _add]
+
+
+class Resources:
+    """The operator's settings, models and storage. Nothing is opened until a run needs it."""
+
+    def __init__(
+        self,
+        model: ChatModel | None,
+        embeddings: str | Embeddings | None,
+        judge: ChatModel | Sequence[ChatModel] | None,
+        prompts: Mapping[str, Prompt] | None,
+        settings: Mapping[str, Any],
+    ) -> None:
+        judges = [judge] if isinstance(judge, str | BaseChatModel) else list(judge or ())
+        self.settings = Settings.read(
+            model=model and name_of(model),
+            embeddings=embeddings and name_of(embeddings),
+            judge=[name_of(each) for each in judges] or None,
+            **settings,
+        )
+        check_replacements(prompts or {})
+        self.workspace = Workspace(self.settings.workspace)
+        self.journal = Journal(self.workspace)
+        limiter = Limiter(self.settings.concurrency, self.settings.retries)
+
+        def gateway(chat: ChatModel) -> Gateway:
+            return Gateway(chat, self.settings, self.journal, limiter, prompts or {})
+
+        writer = model or self.settings.model
+        self.writer = gateway(writer)
+        self.judges = [
+            self.writer if each == writer else gateway(each) for each in judges or self.settings.judge or [writer]
+        ]
+        self.embedder = Embedder(embeddings or self.settings.embeddings, self.settings, self.journal, limiter)
+        self.store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
+        self._profiles = Once(lambda: [load_profile(path) for path in self.settings.profiles])
+        self._snapshot = lru_cache(64)(self.store.exemplars)
+
+    async def resolve(self, culture: str, contrasts: Sequence[str] = ()) -> list[Culture]:
+        """The culture, and then its contrasts."""
+
+        def look_up() -> list[Culture]:
+            target = resolve_culture(culture, self._profiles())
+            return [target, *resolve_contrasts(target, contrasts, self._profiles())]
+
+        return await asyncio.to_thread(look_up)
+
+    async def connect(self, *, writer: bool = True) -> None:
+        """Fail now, with one message, if a model cannot be used."""
+        await gather(gateway.connect() for gateway in {*self.judges, *[self.writer] * writer})
+        await self.embedder.embed(["A check that the embedding model answers."])
+
+    async def first_seen(self, *job: object) -> float:
+        """When this job first started. It sees the exemplars of that moment, however often it resumes."""
+        key = digest("started", job)
+        return float((await asyncio.to_thread(self.journal.put, {key: repr(time.time()).encode()}))[key])
+
+    async def exemplars(self, culture: Culture, as_of: float) -> Exemplars:
+        return await asyncio.to_thread(self._snapshot, culture, as_of)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run's view: the resources, and the settings with the caller's choices."""
+
+    resources: Resources
+    settings: Settings
+
+    def report(self, stage: str, done: int, total: int) -> None:
+        """Send progress to the graph's custom stream."""
+        get_runtime().stream_writer({"stage": stage, "done": done, "total": total})
+
+    def counter(self, stage: str, total: int) -> Callable[[], None]:
+        """Start a stage, and return the function to call as each of its items is done."""
+        done = itertools.count(1)
+        self.report(stage, 0, total)
+        return lambda: self.report(stage, min(next(done), total), total)
+
+
+async def in_language(text: str, language: str) -> bool:
+    return await asyncio.to_thread(is_written_in, text, language)
+
+
+class _Node(RunnableLambda[Any, Update]):
+    subgraph: Runnable[Any, Any] | None = None
+
+    @property
+    def deps(self) -> list[Runnable[Any, Any]]:
+        return [self.subgraph] if self.subgraph else []
+
+
+def node(
+    work: Callable[[Any, Run], Awaitable[Update]],
+    resources: Resources,
+    *,
+    first: bool = False,
+    subgraph: Runnable[Any, Any] | None = None,
+) -> Runnable[Any, Update]:
+    """A node that works under `invoke` and `ainvoke` alike, and adds its calls to the state's usage."""
+
+    async def call(state: BaseModel) -> Update:
+        usage = Usage()
+        token = meter.set(usage)
+        try:
+            update = await work(state, Run(resources, resources.settings.under(get_runtime().context)))
+        finally:
+            meter.reset(token)
+        usage += update.get("usage", Usage())
+        return {**update, "usage": Overwrite(usage) if first else usage}
+
+    result = _Node(lambda state: run_sync(call(state)), call, name=getattr(work, "__name__", None))
+    result.subgraph = subgraph
+    return result

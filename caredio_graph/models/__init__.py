@@ -1,0 +1,1 @@
+"""The one gateway to any LangChain model, and the local model."""

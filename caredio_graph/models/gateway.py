@@ -1,0 +1,175 @@
+"""Every chat call passes here: the journal, the limiter, usage counts, and what each model supports."""
+
+import asyncio
+import weakref
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import HumanMessage, SystemMessage
+
+from caredio_graph.models import providers
+from caredio_graph.models.journal import Journal
+from caredio_graph.models.limiter import Limiter, status_of
+from caredio_graph.models.prompts import DEFAULTS, Prompt
+from caredio_graph.models.replies import Reply, label_probabilities, stated_label
+from caredio_graph.models.tasks import Once, PerLoop
+from caredio_graph.records import ModelError, Usage, digest
+from caredio_graph.settings import Settings
+
+T = TypeVar("T")
+Messages = tuple[str, str]
+
+# The usage of the node that is running.
+meter: ContextVar[Usage] = ContextVar("caredio_meter")
+
+_PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
+_READ_FIRST_TOKEN = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
+# What to stop sending, in turn, until a model takes the request.
+_FALLBACKS = (
+    (),
+    ("logprobs", "top_logprobs"),
+    ("logprobs", "top_logprobs", "seed"),
+    ("logprobs", "top_logprobs", "seed", "temperature"),
+    ("logprobs", "top_logprobs", "seed", "temperature", "max_tokens"),
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model's probability for each label. A stated choice puts all of it on one."""
+
+    probabilities: list[float]
+    source: Literal["logprobs", "stated"]
+
+
+def _count(**counts: int) -> None:
+    if (usage := meter.get(None)) is not None:
+        for name, count in counts.items():
+            setattr(usage, name, getattr(usage, name) + count)
+
+
+def _is_filtered(error: BaseException | None) -> bool:
+    return getattr(error, "code", None) in ("content_filter", "content_policy_violation", "invalid_prompt")
+
+
+class Gateway:
+    """One chat model, as the nodes see it."""
+
+    def __init__(
+        self,
+        model: str | BaseChatModel,
+        settings: Settings,
+        journal: Journal,
+        limiter: Limiter,
+        prompts: Mapping[str, Prompt],
+    ) -> None:
+        self.name = providers.name_of(model)
+        self._model = Once(lambda: providers.chat_model(model, settings))
+        self._identity = Once(lambda: providers.identity_of(self._model()))
+        self._journal = journal
+        self._limiter = limiter
+        self._prompts = prompts
+        self._unsupported: tuple[str, ...] | None = None
+        self._locks = PerLoop(weakref.WeakValueDictionary[str, asyncio.Lock])
+
+    async def write(
+        self,
+        prompt: str,
+        values: Mapping[str, object],
+        parse: Callable[[str], T | None],
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        draw: Sequence[object] = (),
+    ) -> T | None:
+        """Ask for text. A reply that is cut off, or that `parse` refuses, gets one more try.
+
+        `draw` tells several samples of one prompt apart.
+        """
+        for attempt in range(2):
+            options = {
+                "max_tokens": max_tokens * (1 + attempt),
+                "temperature": max(temperature, 0.5 * attempt),
+                "seed": int(digest(draw, attempt)[:7], 16),
+            }
+            reply = await self._ask(self._render(prompt, values), options)
+            if reply.filtered:
+                break
+            if reply.text and not reply.cut_off and (result := parse(reply.text)) is not None:
+                return result
+        _count(abstentions=1)
+        return None
+
+    async def choose(self, prompt: str, values: Mapping[str, object], labels: Sequence[str]) -> Choice | None:
+        """Ask for one of some single-token labels. None is an abstention."""
+        if await self.gives_logprobs():
+            reply = await self._ask(self._render(prompt, values), _READ_FIRST_TOKEN)
+            if not reply.filtered and (probabilities := label_probabilities(reply, labels)):
+                return Choice(probabilities, "logprobs")
+        index = await self.write(prompt, values, lambda text: stated_label(text, labels), max_tokens=32)
+        return None if index is None else Choice([float(i == index) for i in range(len(labels))], "stated")
+
+    async def gives_logprobs(self) -> bool:
+        return "logprobs" not in await self.connect()
+
+    async def connect(self) -> tuple[str, ...]:
+        """Find out, once, which options the model refuses or ignores. Fails if it cannot be reached."""
+        if self._unsupported is None:
+            async with self._lock("probe"):
+                key = digest("unsupported", await self._identity.get())
+                if not (known := await asyncio.to_thread(self._journal.get, key)):
+                    known = await asyncio.to_thread(self._journal.put, {key: " ".join(await self._probe()).encode()})
+                self._unsupported = tuple(known[key].decode().split())
+        return self._unsupported
+
+    async def _probe(self) -> tuple[str, ...]:
+        wanted = {**_READ_FIRST_TOKEN, "max_tokens": 16, "seed": 0}
+        for dropped in _FALLBACKS:
+            try:
+                reply = await self._send(_PROBE, {k: v for k, v in wanted.items() if k not in dropped})
+                break
+            except ModelError as error:
+                cause = error.__cause__
+                refused = status_of(cause) in (400, 422) or isinstance(cause, TypeError | ValueError)
+                if not refused or dropped == _FALLBACKS[-1]:
+                    raise
+        if not reply.text or "think" in reply.content or (reply.output_tokens > 8 and len(reply.text) < 8):
+            return (*dropped, "logprobs", "top_logprobs", "max_tokens")  # it reasons before it answers
+        return dropped if reply.first_token else (*dropped, "logprobs", "top_logprobs")
+
+    def _render(self, name: str, values: Mapping[str, object]) -> Messages:
+        prompt = self._prompts.get(name, DEFAULTS[name])
+        return prompt.system.format_map(values), prompt.user.format_map(values)
+
+    def _lock(self, key: str) -> asyncio.Lock:
+        return self._locks.get().setdefault(key, asyncio.Lock())
+
+    async def _ask(self, messages: Messages, options: Mapping[str, Any]) -> Reply:
+        unsupported = await self.connect()
+        key = digest(await self._identity.get(), messages, options)
+        async with self._lock(key):  # equal requests wait for the first one's reply
+            if known := await asyncio.to_thread(self._journal.get, key):
+                _count(replayed=1)
+            else:
+                reply = await self._send(messages, {k: v for k, v in options.items() if k not in unsupported})
+                known = await asyncio.to_thread(self._journal.put, {key: reply.model_dump_json().encode()})
+        return Reply.model_validate_json(known[key])
+
+    async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
+        model = await self._model.get()
+        turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
+        try:
+            # The tag keeps votes and drafts out of a graph's stream of messages.
+            message = await self._limiter.send(
+                self.name, lambda: model.ainvoke(turns, {"tags": ["nostream"]}, **options)
+            )
+            reply = Reply.of(message)
+        except ModelError as error:
+            if not _is_filtered(error.__cause__):
+                raise
+            reply = Reply(stop="content_filter")
+        _count(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+        return reply

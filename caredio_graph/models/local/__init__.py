@@ -1,0 +1,1 @@
+"""A batching chat model over transformers. Needs the `local` extra."""

@@ -1,0 +1,101 @@
+"""From a spec or an object to a model, with the name and identity that records and the journal use."""
+
+import importlib.util
+import json
+from typing import Any
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+
+from caredio_graph.records import ModelError, digest
+from caredio_graph.settings import Settings
+
+_LOCAL = "huggingface:"
+_ADDRESSES = ("openai_api_base", "azure_endpoint", "anthropic_api_url", "base_url")
+_TRANSPORT = ("max_retries", "timeout", "request_timeout", "default_request_timeout", "streaming", "stream")
+
+
+def name_of(model: str | BaseChatModel | Embeddings) -> str:
+    if isinstance(model, str):
+        return model
+    names = (getattr(model, key, None) for key in ("model_name", "model", "model_id"))
+    name = next((name for name in names if isinstance(name, str) and name), "")
+    kind = type(model).__name__
+    provider = {
+        "LocalChatModel": "huggingface",
+        "HuggingFaceEmbeddings": "huggingface",
+        "ChatOpenAI": "openai",
+        "OpenAIEmbeddings": "openai",
+    }.get(kind, kind)
+    return f"{provider}:{name}".removesuffix(":")
+
+
+def address_of(model: object) -> str:
+    client = getattr(model, "root_client", None)
+    addresses = (getattr(client, "base_url", None), *(getattr(model, key, None) for key in _ADDRESSES))
+    return next((str(address) for address in addresses if address), "")
+
+
+def identity_of(model: BaseChatModel) -> str:
+    """A hash of all that changes the model's replies: its name, endpoint and parameters."""
+    parameters = {key: value for key, value in model._identifying_params.items() if key not in _TRANSPORT}
+    return digest(name_of(model), address_of(model), json.dumps(parameters, sort_keys=True, default=name_of))
+
+
+def _require_local_extra() -> None:
+    if not all(map(importlib.util.find_spec, ("torch", "transformers", "sentence_transformers"))):
+        raise ModelError(
+            "Local models need the 'local' extra: pip install 'caredio-graph[local]'. Or name remote ones, "
+            "with both --model and --embeddings."
+        )
+
+
+def _options(spec: str, settings: Settings) -> dict[str, Any]:
+    if ":" not in spec:
+        raise ModelError(f"{spec!r} is not a model spec. Write provider:name, such as {_LOCAL}{spec}.")
+    options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
+    if spec.startswith(("openai:", "azure_openai:", "anthropic:")):
+        options |= {"max_retries": 0, "timeout": settings.timeout}  # the gateway retries
+    return options
+
+
+def _unusable(spec: str, error: Exception) -> ModelError:
+    hint = " A server that needs no key takes any value of OPENAI_API_KEY." if "OPENAI_API_KEY" in str(error) else ""
+    return ModelError(f"Cannot set up {spec}: {str(error).strip()}{hint}")
+
+
+def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
+    """The model, set not to stream: many servers drop usage and log-probabilities from a stream."""
+    if not isinstance(spec, str):
+        return spec.model_copy(update={"disable_streaming": True})
+    if spec.startswith(_LOCAL):
+        _require_local_extra()
+        from caredio_graph.models.local.chat import LocalChatModel
+
+        return LocalChatModel(model=spec.removeprefix(_LOCAL), full_precision=settings.full_precision)
+    from langchain.chat_models import init_chat_model
+
+    options = _options(spec, settings)
+    try:
+        model: BaseChatModel = init_chat_model(spec, disable_streaming=True, **options)
+    except Exception as error:
+        raise _unusable(spec, error) from error
+    return model
+
+
+def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
+    if not isinstance(spec, str):
+        return spec
+    from langchain.embeddings import init_embeddings
+
+    options: dict[str, Any] = {}
+    if spec.startswith(_LOCAL):
+        _require_local_extra()
+    else:
+        options = _options(spec, settings)
+    if spec.startswith("openai:"):
+        options["check_embedding_ctx_length"] = False  # send text, which every compatible server takes
+    try:
+        return init_embeddings(spec, **options)
+    except Exception as error:
+        raise _unusable(spec, error) from error

@@ -1,0 +1,1 @@
+"""The CAReDiO loop for one question."""

@@ -1,0 +1,158 @@
+"""The steps of the loop."""
+
+import asyncio
+
+from caredio_graph.judges.classifier import classify
+from caredio_graph.judges.gate import objection
+from caredio_graph.judges.norms import recall, subject_of
+from caredio_graph.judges.pair import Pair
+from caredio_graph.judges.panel import Panel
+from caredio_graph.judges.run import Run, Update
+from caredio_graph.models.tasks import gather
+from caredio_graph.optimize import writing
+from caredio_graph.optimize.ranking import converged, flaw, ranked, standing
+from caredio_graph.optimize.state import Assignment, Job, OptimizeInput, OptimizeState
+from caredio_graph.records import Candidate, Round, Sample, sample_id
+from caredio_graph.scoring.objective import combine, distinctiveness, diversity
+
+
+def _pair(candidate: Candidate) -> Pair:
+    return Pair(candidate.question, candidate.answer)
+
+
+def _current(state: OptimizeState) -> Round:
+    assert state.current is not None
+    return state.current.model_copy(deep=True)
+
+
+def _needs_qualifying(candidate: Candidate) -> bool:
+    return candidate.contested and candidate.writer != writing.QUALIFIED and not flaw(candidate)
+
+
+async def prepare(request: OptimizeInput, run: Run) -> Update:
+    """Resolve the cultures, and check the store and the models before any spending."""
+    cultures = await run.resources.resolve(request.culture, request.contrasts)
+    if isinstance(request, Assignment):
+        as_of, calibration = request.as_of, request.calibration
+    else:
+        as_of = await run.resources.first_seen(cultures[0].spec, request.question, run.settings.seed)
+        calibration = None
+        await run.resources.exemplars(cultures[0], as_of)
+        await run.resources.connect()
+        run.report("rounds", 0, run.settings.rounds)
+    job = Job(cultures=cultures, topic=request.topic, save=request.save, as_of=as_of, calibration=calibration)
+    blank = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
+    return {**blank, "job": job, "next_question": request.question}
+
+
+async def generate(state: OptimizeState, run: Run) -> Update:
+    """Recall each culture's norm, and write the candidates."""
+    assert state.next_question is not None
+    cultures = state.job.cultures
+    subject = await subject_of(run, state.next_question)
+    # A refined question keeps to its subject, so the contrasts are asked once.
+    known = state.rounds[-1].norms if state.rounds else {}
+    norms = {**known, **await recall(run, cultures[:1] if known else cultures, subject)}
+    current = Round(question=state.next_question, subject=subject, norms=norms, candidates=[])
+    if state.earlier and _needs_qualifying(state.earlier):
+        current.candidates = await writing.qualify(run, cultures[0], state.earlier)
+    else:
+        current.candidates = await writing.write_candidates(run, cultures, current, len(state.rounds), state.earlier)
+    return {"current": current}
+
+
+async def classify_divergence(state: OptimizeState, run: Run) -> Update:
+    """Score distinctiveness and diversity. They cost less than votes, so they come first."""
+    current, cultures = _current(state), state.job.cultures
+    candidates = [candidate for candidate in current.candidates if not candidate.rejected]
+    origins = await gather(classify(run, cultures, _pair(c), current.norms) for c in candidates)
+    vectors = await run.resources.embedder.embed([_pair(c).text for c in candidates])
+    exemplars = await run.resources.exemplars(cultures[0], state.job.as_of)
+    for candidate, origin, vector in zip(candidates, origins, vectors, strict=True):
+        candidate.origin = origin
+        candidate.scores.diversity = diversity(exemplars.nearest(vector))
+        if origin:
+            candidate.scores.distinctiveness = distinctiveness(origin[cultures[0].name], len(cultures) - 1)
+    return {"current": current}
+
+
+async def panel_vote(state: OptimizeState, run: Run) -> Update:
+    """Poll the panel on the distinctive candidates, or on the nearest miss if there is none."""
+    current, weights = _current(state), run.settings.weights
+    gammas = [(c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None]
+    rivals = [entry for entry in gammas if entry[1] > 0] or sorted(gammas, key=lambda entry: entry[1])[-1:]
+    leads = [(weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9) for c, gamma in rivals]
+    panel = Panel(run, state.job.cultures, state.job.calibration)
+    verdicts = await panel.poll([_pair(c) for c, _ in rivals], leads)
+    for (candidate, _), verdict in zip(rivals, verdicts, strict=True):
+        candidate.votes, candidate.contested = verdict.votes, verdict.contested
+        candidate.scores.representativeness = verdict.delta
+    return {"current": current}
+
+
+async def select(state: OptimizeState, run: Run) -> Update:
+    """Total the scores, name the round's winner, and decide whether to go on."""
+    current, settings = _current(state), run.settings
+    for candidate in current.candidates:
+        s = candidate.scores
+        if s.diversity is not None:
+            candidate.scores = combine(s.representativeness, s.distinctiveness, s.diversity, settings.weights)
+    scored = [i for i, c in enumerate(current.candidates) if c.scores.total is not None]
+    current.winner = max(scored, key=lambda i: standing(current.candidates[i]), default=None)
+    rounds = [*state.rounds, current]
+    if state.earlier and _needs_qualifying(state.earlier):
+        best, go_on = state.earlier, False
+    else:
+        best = next((candidate for _, candidate in ranked(rounds)), None)
+        go_on = len(rounds) < settings.rounds and not converged(rounds, settings.tolerance)
+        go_on = go_on or (best is not None and _needs_qualifying(best))
+    run.report("rounds", len(rounds), max(settings.rounds, len(rounds) + 1) if go_on else len(rounds))
+    next_question = (best or current).question if go_on else None
+    return {"rounds": rounds, "current": None, "earlier": best, "next_question": next_question}
+
+
+async def refine_question(state: OptimizeState, run: Run) -> Update:
+    """Rewrite the question towards the best answer. A contested answer keeps its question."""
+    if state.earlier is None or _needs_qualifying(state.earlier):
+        return {}
+    return {"next_question": await writing.refine(run, state.job.cultures, state.earlier, len(state.rounds))}
+
+
+async def finish(state: OptimizeState, run: Run) -> Update:
+    """Deliver the best candidate of any round that passes the gate."""
+    rounds = [each.model_copy(deep=True) for each in state.rounds]
+    culture, order = state.job.cultures[0], ranked(rounds)
+    for index, candidate in order:
+        if _needs_qualifying(candidate):
+            candidate.rejected = "contested"
+        elif run.settings.gate and not flaw(candidate):
+            candidate.rejected = await objection(run, culture, _pair(candidate))
+        if not flaw(candidate):
+            sample = _sample(state, run, candidate, index)
+            if state.job.save:
+                vectors = await run.resources.embedder.embed([_pair(candidate).text])
+                await asyncio.to_thread(run.resources.store.add, culture, [sample], vectors)
+            return {"sample": sample, "rounds": rounds}
+    losers = [c for _, c in order] or [c for each in rounds for c in each.candidates]
+    return {"reason": flaw(losers[0]) if losers else "no usable answer", "rounds": rounds}
+
+
+def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) -> Sample:
+    culture, *contrasts = state.job.cultures
+    return Sample(
+        id=sample_id(culture.key, candidate.question, candidate.answer),
+        culture=culture.name,
+        topic=state.job.topic,
+        question=candidate.question,
+        answer=candidate.answer,
+        scores=candidate.scores,
+        language=culture.language,
+        contrasts=[contrast.name for contrast in contrasts],
+        contested=candidate.writer == writing.QUALIFIED,
+        starting_question=state.rounds[0].question,
+        round=index + 1,
+        model=run.resources.writer.name,
+        judges=[judge.name for judge in run.resources.judges],
+        votes_from=sorted({vote.source for vote in candidate.votes if vote.probability is not None}),
+        seed=run.settings.seed,
+    )

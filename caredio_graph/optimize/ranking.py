@@ -1,0 +1,29 @@
+"""Which candidate is best, and when the loop has converged."""
+
+from collections.abc import Sequence
+
+from caredio_graph.records import Candidate, Round
+from caredio_graph.scoring.objective import merit, shortfall
+
+
+def flaw(candidate: Candidate) -> str | None:
+    """Why a candidate cannot be delivered, as far as is known."""
+    return candidate.rejected or shortfall(candidate.scores)
+
+
+def standing(candidate: Candidate) -> tuple[bool, float]:
+    return merit(candidate.scores, flaw(candidate))
+
+
+def ranked(rounds: Sequence[Round]) -> list[tuple[int, Candidate]]:
+    """The scored candidates of all rounds, each with its round's index: best first, and earlier on a tie."""
+    scored = [(i, c) for i, each in enumerate(rounds) for c in each.candidates if c.scores.total is not None]
+    return sorted(scored, key=lambda entry: standing(entry[1]), reverse=True)
+
+
+def converged(rounds: Sequence[Round], tolerance: float) -> bool:
+    """Whether the last round gained less than the tolerance. With nothing deliverable yet, it has not."""
+    before, now = ranked(rounds[:-1]), ranked(rounds)
+    if not before or flaw(before[0][1]):
+        return False
+    return standing(now[0][1])[1] - standing(before[0][1])[1] < tolerance

@@ -1,0 +1,120 @@
+"""Writing a round's candidates, and the next question."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+
+from caredio_graph.cultures import Culture, language_name, mask_names, panel
+from caredio_graph.judges.gate import invented_terms, terms
+from caredio_graph.judges.pair import about
+from caredio_graph.judges.run import Run, in_language
+from caredio_graph.models.tasks import gather
+from caredio_graph.optimize import prompts
+from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
+
+REVISION, QUALIFIED = "revision", "says how views differ"
+
+_LABEL = re.compile(r"\A[\s*#]*(?:\d+[.)]|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE)
+_INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)")
+_REFUSAL = re.compile(r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”]) ")
+_QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
+
+
+def clean_answer(text: str) -> str | None:
+    """The answer without a label, quotes or self-introduction; None for a refusal."""
+    text = _QUOTED.sub(r"\1", _LABEL.sub("", " ".join(text.split())))
+    if _REFUSAL.search(text):
+        return None
+    text = _INTRODUCTION.sub("", text).strip()
+    return text[:1].upper() + text[1:] or None
+
+
+def clean_question(text: str) -> str | None:
+    """The first line that is not a heading, without a label or quotes."""
+    lines = [_QUOTED.sub(r"\1", _LABEL.sub("", line).strip(" *")) for line in text.splitlines()]
+    question = next((line for line in lines if line.strip() and not line.endswith((":", "："))), "")
+    return question if 0 < len(question) <= MAX_QUESTION_CHARS and not _REFUSAL.search(question) else None
+
+
+def reply_tokens(words: int, culture: Culture) -> int:
+    """A cap with room to spare. Other languages take several times the tokens of English."""
+    return 40 + words * (3 if culture.language == "en" else 7)
+
+
+async def _language_field(culture: Culture) -> dict[str, str]:
+    return {"language": await asyncio.to_thread(language_name, culture.language)}
+
+
+async def _candidate(
+    run: Run, culture: Culture, prompt: str, values: Mapping[str, object], writer: str, draw: object
+) -> Candidate | None:
+    words = run.settings.answer_words
+    answer = await run.resources.writer.write(
+        prompt,
+        {**about(culture), **await _language_field(culture), "words": words, **values},
+        clean_answer,
+        max_tokens=reply_tokens(words, culture),
+        temperature=0.7,
+        draw=(run.settings.seed, draw),
+    )
+    if answer is None:
+        return None
+    rejected = None if await in_language(answer, culture.language) else "wrong language"
+    return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
+
+
+async def write_candidates(
+    run: Run, cultures: Sequence[Culture], current: Round, number: int, earlier: Candidate | None
+) -> list[Candidate]:
+    """Answers from different members, who have seen the contrasts' norms, and a revision of the best so far."""
+    culture = cultures[0]
+    norm = current.norms[culture.name]
+    invented = await invented_terms(run, culture, norm) if run.settings.gate else []
+    values = {
+        "question": current.question,
+        "norm": " ".join(s for s in _SENTENCE_END.split(norm) if not any(term in s for term in invented)),
+        "elsewhere": "\n".join(f"- {_SENTENCE_END.split(current.norms[c.name])[0]}" for c in cultures[1:]),
+    }
+    writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
+    count = run.settings.candidates
+    jobs = []
+    for turn in range(number * count, (number + 1) * count - bool(earlier)):
+        persona = writers[turn % len(writers)].description
+        angle = prompts.ANGLES[turn % count % len(prompts.ANGLES)]
+        jobs.append(_candidate(run, culture, prompts.ANSWER, {**values, "persona": persona, "angle": angle}, persona, turn))
+    if earlier:
+        jobs.append(_candidate(run, culture, prompts.REVISE, {**values, "answer": earlier.answer}, REVISION, number))
+    return list({c.answer: c for c in await gather(jobs) if c}.values())
+
+
+async def qualify(run: Run, culture: Culture, contested: Candidate) -> list[Candidate]:
+    """Rewrite an answer on which the panel split, so that it says how views differ."""
+    cast = [(vote.persona, vote.probability) for vote in contested.votes if vote.probability is not None]
+    values = {
+        "question": contested.question,
+        "answer": contested.answer,
+        "agreed": "; ".join(persona for persona, p in cast if p > 0.5),
+        "disagreed": "; ".join(persona for persona, p in cast if p < 0.5),
+    }
+    candidate = await _candidate(run, culture, prompts.QUALIFY, values, QUALIFIED, 0)
+    return [candidate] if candidate else []
+
+
+async def is_neutral(question: str, cultures: Sequence[Culture]) -> bool:
+    """Whether a written question is in the right language, and names no place or local term."""
+    masked = await asyncio.to_thread(mask_names, question, cultures)
+    return masked == question and not terms(question) and await in_language(question, cultures[0].language)
+
+
+async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:
+    """A question likelier to draw out the best answer. One that gives the culture away is not taken."""
+    question = await run.resources.writer.write(
+        prompts.REFINE,
+        {"question": best.question, "answer": best.answer, **await _language_field(cultures[0])},
+        clean_question,
+        max_tokens=reply_tokens(20, cultures[0]),
+        temperature=0.3,
+        draw=(run.settings.seed, number),
+    )
+    return question if question and await is_neutral(question, cultures) else best.question

@@ -1,0 +1,1 @@
+"""The loop's judges, on pairs that already exist."""

@@ -1,0 +1,91 @@
+"""The steps of scoring."""
+
+import time
+from collections import defaultdict
+
+from caredio_graph.judges.classifier import classify
+from caredio_graph.judges.norms import recall, subject_of
+from caredio_graph.judges.pair import Pair
+from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
+from caredio_graph.judges.run import Run, Update
+from caredio_graph.models.tasks import each, gather
+from caredio_graph.records import InputError, digest, sample_id
+from caredio_graph.score.state import GivenPair, Group, Job, ScoredPair, ScoreInput, ScoreState
+from caredio_graph.scoring.objective import combine, distinctiveness, diversity, merit, shortfall
+
+
+async def prepare(request: ScoreInput, run: Run) -> Update:
+    """Resolve every pair's cultures, and check the store and the models before any spending."""
+    rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    for row, pair in enumerate(request.pairs):
+        if not (culture := request.culture or pair.culture):
+            raise InputError(f"Pair {row + 1} has no culture. Give one for all with --culture, or in each pair.")
+        # A pair's contrasts were chosen for its own culture.
+        own = pair.contrasts if pair.culture in (None, culture) else None
+        rows[culture, *(request.contrasts or own or ())].append(row)
+    as_of, groups = time.time(), []
+    for (culture, *contrasts), members in rows.items():
+        groups.append(Group(cultures=await run.resources.resolve(culture, contrasts), rows=members))
+        await run.resources.exemplars(groups[-1].cultures[0], as_of)
+    await run.resources.connect(writer=run.settings.classifier != "model")
+    return {"job": Job(pairs=request.pairs, top=request.top, as_of=as_of), "groups": groups, "scored": []}
+
+
+async def calibrate_panel(state: ScoreState, run: Run) -> Update:
+    """Weigh the members by their votes on a seeded draw of the pairs."""
+
+    async def calibrate(group: Group) -> Group:
+        pairs = {Pair(state.job.pairs[row].question, state.job.pairs[row].answer) for row in group.rows}
+        if len(pairs) < CALIBRATION_FROM:
+            return group
+        drawn = sorted(pairs, key=lambda pair: digest(run.settings.seed, pair.text))[:CALIBRATION_ANSWERS]
+        return group.model_copy(update={"calibration": await Panel(run, group.cultures).calibrate(drawn)})
+
+    return {"groups": await gather(calibrate(group) for group in state.groups)}
+
+
+async def judge(state: ScoreState, run: Run) -> Update:
+    """Score each pair on its own."""
+    pairs = state.job.pairs
+    todo = [(row, group) for group in state.groups for row in group.rows]
+    tick = run.counter("scoring", len(todo))
+    for start in range(0, len(pairs), 2048):  # embedding in bulk now lets each pair find its own in the journal
+        await run.resources.embedder.embed([Pair(p.question, p.answer).text for p in pairs[start : start + 2048]])
+
+    async def one(job: tuple[int, Group]) -> tuple[int, ScoredPair]:
+        scored = await _score(run, pairs[job[0]], job[1], state.job.as_of)
+        tick()
+        return job[0], scored
+
+    by_row = dict(await each(todo, one, run.settings.questions_at_once))
+    scored = [by_row[row] for row in range(len(pairs))]
+    if state.job.top:
+        scored.sort(key=lambda pair: merit(pair.scores, shortfall(pair.scores)), reverse=True)
+    return {"scored": scored[: state.job.top]}
+
+
+async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> ScoredPair:
+    cultures, pair = group.cultures, Pair(given.question, given.answer)
+    own_id = sample_id(cultures[0].key, pair.question, pair.answer)
+    norms = {}
+    if run.settings.classifier != "model":
+        norms = await recall(run, cultures, await subject_of(run, pair.question))
+    origin = await classify(run, cultures, pair, norms)
+    [verdict] = await Panel(run, cultures, group.calibration).poll([pair])
+    [vector] = await run.resources.embedder.embed([pair.text])
+    exemplars = await run.resources.exemplars(cultures[0], as_of)
+    gamma = distinctiveness(origin[cultures[0].name], len(cultures) - 1) if origin else None
+    fields = given.model_dump()
+    return ScoredPair.model_validate(
+        {
+            **fields,
+            "id": fields["id"] if isinstance(fields.get("id"), str | int) else own_id,
+            "topic": str(fields.get("topic") or ""),
+            "culture": cultures[0].name,
+            "contrasts": [contrast.name for contrast in cultures[1:]],
+            "scores": combine(verdict.delta, gamma, diversity(exemplars.nearest(vector, own_id)), run.settings.weights),
+            "origin": origin,
+            "votes": verdict.votes,
+            "contested": verdict.contested,
+        }
+    )

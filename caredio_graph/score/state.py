@@ -1,0 +1,77 @@
+"""The score graph's input, state and output."""
+
+from pydantic import ConfigDict, Field
+
+from caredio_graph.cultures import Culture
+from caredio_graph.judges.panel import Calibration
+from caredio_graph.judges.run import Input, Tally
+from caredio_graph.records import AnswerText, QuestionText, Record, Scores, Usage, Vote
+from caredio_graph.settings import MAX_PAIRS
+
+
+class GivenPair(Record):
+    """A pair to score. Fields of your own pass through to the result."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+    question: QuestionText
+    answer: AnswerText
+    culture: str | None = Field(None, max_length=200)
+    """Its culture, if the request names none."""
+    contrasts: list[str] | None = Field(None, max_length=8)
+    """Its contrasts, if the request names none."""
+
+
+class ScoredPair(GivenPair):
+    """A pair with its scores."""
+
+    id: str | int
+    """Your own id, or else a hash of the culture, question and answer."""
+    topic: str = ""
+    scores: Scores
+    origin: dict[str, float]
+    """The classifier's probability for each culture, the target first."""
+    votes: list[Vote]
+    contested: bool
+    """Whether the panel split."""
+
+
+class ScoreInput(Record):
+    """Pairs to score, and for which culture."""
+
+    pairs: Input[list[GivenPair]] = Field(min_length=1, max_length=MAX_PAIRS)
+    """The questions and answers."""
+    culture: Input[str | None] = Field(None, max_length=200)
+    """The culture to score every pair for. Default: each pair's own."""
+    contrasts: Input[list[str]] = Field(default=[], max_length=8)
+    """The cultures to tell it from. Default: each pair's own, or the culture's near neighbours."""
+    top: Input[int | None] = Field(None, ge=1)
+    """Return only this many, best first. Default: all, in the order given."""
+
+
+class ScoreOutput(Record):
+    """The pairs, with their scores."""
+
+    scored: list[ScoredPair] = Field(default=[])
+    """The pairs in the order given, or the best first if `top` is set."""
+    usage: Tally = Usage()
+    """The run's calls and tokens."""
+
+
+class Group(Record):
+    """The pairs that have one culture and one list of contrasts."""
+
+    cultures: list[Culture]
+    rows: list[int]
+    calibration: Calibration | None = None
+
+
+class Job(Record):
+    pairs: list[GivenPair]
+    top: int | None
+    as_of: float
+
+
+class ScoreState(ScoreOutput):
+    job: Job
+    groups: list[Group]

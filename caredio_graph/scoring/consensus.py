@@ -1,0 +1,65 @@
+"""Cultural Consensus Theory: how much each member counts, and when enough have voted.
+
+Votes come as one row per answer and one column per member, with NaN for an abstention.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.float64]
+
+_MIN_COMPETENCE = 0.05
+
+
+def agreement(votes: Matrix) -> Matrix:
+    """The members' correlations. A member who always says the same agrees with nobody."""
+    known = np.ma.masked_invalid(votes)
+    centred = np.ma.filled(known - known.mean(axis=0), 0.0)
+    lengths = np.linalg.norm(centred, axis=0)
+    standard = centred / np.where(lengths > 1e-9, lengths, np.inf)
+    result: Matrix = standard.T @ standard
+    np.fill_diagonal(result, 1.0)
+    return result
+
+
+def competence(votes: Matrix) -> list[float]:
+    """Each member's loading on the first factor of the agreement, by principal-axis factoring."""
+    reduced = agreement(votes)
+    loadings = np.ones(len(reduced))
+    for _ in range(100):
+        np.fill_diagonal(reduced, np.minimum(loadings**2, 1))
+        values, vectors = np.linalg.eigh(reduced)
+        loadings = vectors[:, -1] * math.sqrt(max(values[-1], 0))
+    return [float(value) for value in np.clip(loadings * np.sign(loadings.sum()), _MIN_COMPETENCE, 1)]
+
+
+def effective_size(votes: Matrix) -> float:
+    """How many independent members the panel is worth: n² over the sum of all correlations."""
+    members = votes.shape[1]
+    return members**2 / max(float(agreement(votes).sum()), members)
+
+
+def shares(competences: Sequence[float], judges: Sequence[int]) -> list[float]:
+    """Weights that sum to 1: by competence within each judge model, and equal between the models."""
+    members = list(zip(competences, judges, strict=True))
+    totals = {judge: sum(c for c, j in members if j == judge) for judge in judges}
+    return [c / totals[judge] / len(totals) for c, judge in members]
+
+
+def margin(values: Sequence[float], panel_size: int) -> float:
+    """Two standard errors of the whole panel's mean, as estimated from the members polled so far."""
+    polled = len(values)
+    if polled >= panel_size:
+        return 0.0
+    if polled < 2:
+        return math.inf
+    return 2 * float(np.std(values, ddof=1)) * math.sqrt((1 - polled / panel_size) / polled)
+
+
+def is_split(probabilities: Sequence[float], weights: Sequence[float]) -> bool:
+    """Whether a quarter of the panel's weight is clearly for an answer, and a quarter clearly against."""
+    votes = list(zip(probabilities, weights, strict=True))
+    return min(sum(w for p, w in votes if p >= 0.7), sum(w for p, w in votes if p <= 0.3)) >= 0.25

@@ -1,0 +1,76 @@
+"""The three terms of the score S, and their sum."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from caredio_graph.records import Scores
+
+Vectors = NDArray[np.floating]
+
+CLIP = 0.02
+PRIOR = 0.5
+TEMPERATURE = 3.0
+
+
+def information_gain(probability: float) -> float:
+    """Δω = log pω(c | x, y) − log pω(c | x), with a fixed prior."""
+    return math.log(min(max(probability, CLIP), 1 - CLIP) / PRIOR)
+
+
+def representativeness(gain: float) -> float:
+    """A pooled gain as a share of the largest gain or loss that the clipping allows: -1 to 1."""
+    return gain / abs(information_gain(1 if gain > 0 else 0))
+
+
+def distinctiveness(phi: float, contrasts: int) -> float:
+    """Γ = sign(φ − α) · KL(Bernoulli(φ) ‖ Bernoulli(α)) / ln(K + 1), with α = 1 / (K + 1)."""
+    alpha = 1 / (contrasts + 1)
+    kl = sum(p * math.log(p / q) for p, q in ((phi, alpha), (1 - phi, 1 - alpha)) if p > 0)
+    return math.copysign(max(kl, 0.0), phi - alpha) / math.log(contrasts + 1)
+
+
+def diversity(nearest: float) -> float:
+    """One minus the highest cosine similarity to an exemplar, kept within 0 and 1."""
+    return min(max(1 - nearest, 0.0), 1.0)
+
+
+def combine(delta: float | None, gamma: float | None, novelty: float, weights: Sequence[float]) -> Scores:
+    """S = λ1·Δ + λ2·Γ + λ3·diversity, with the weights scaled to sum to 1. A missing term leaves no total."""
+    total = None
+    if delta is not None and gamma is not None:
+        total = (weights[0] * delta + weights[1] * gamma + weights[2] * novelty) / sum(weights)
+    return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
+
+
+def shortfall(scores: Scores) -> str | None:
+    """Why a pair with these scores is never delivered, or None if it may be."""
+    if scores.distinctiveness is not None and scores.distinctiveness <= 0:
+        return "not distinctive"
+    if scores.representativeness is not None and scores.representativeness <= 0:
+        return "not representative"
+    return "not judged" if scores.total is None else None
+
+
+def merit(scores: Scores, flaw: str | None) -> tuple[bool, float]:
+    """A sort key that puts any pair without a flaw above any with one, and then goes by S."""
+    return flaw is None, -math.inf if scores.total is None else scores.total
+
+
+def softmax(logits: ArrayLike) -> list[float]:
+    values = np.asarray(logits, dtype=float)
+    weights = np.exp(values - values.max())
+    return [float(weight) for weight in weights / weights.sum()]
+
+
+def tempered(probabilities: Sequence[float]) -> list[float]:
+    """Soften a tuned model's token probabilities, which sit so near 0 and 1 that most answers would tie."""
+    return softmax(np.log(probabilities) / TEMPERATURE)
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Each row at length 1, so that a dot product is a cosine."""
+    result: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    return result

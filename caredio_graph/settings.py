@@ -1,0 +1,114 @@
+"""The operator's settings, and the bounded choices that a caller may make for one run."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from caredio_graph.records import InputError, explain
+
+DEFAULT_MODEL = "huggingface:ibm-granite/granite-3.3-2b-instruct"
+DEFAULT_EMBEDDINGS = "huggingface:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MAX_SAMPLES = 5_000
+MAX_POOL = 20_000
+MAX_PAIRS = 200_000
+MAX_CULTURES = 50
+
+Classifier = Literal["model", "embeddings", "both"]
+
+_LOCAL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "pool_factor": 2, "concurrency": 64}
+_REMOTE_SIZES = {"answer_words": 150, "candidates": 4, "rounds": 3, "pool_factor": 3, "concurrency": 16}
+
+
+class Context(BaseModel):
+    """Choices for one run. Whatever is left out takes the operator's setting."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    answer_words: int | None = Field(None, ge=10, le=500)
+    """About how long an answer is. Default: 45 words with a local model, 150 with a remote one."""
+    candidates: int | None = Field(None, ge=1, le=8)
+    """Answers written for a question in each round. Default: 3 local, 4 remote."""
+    rounds: int | None = Field(None, ge=1, le=8)
+    """The most rounds for one question. Default: 2 local, 3 remote."""
+    classifier: Classifier | None = None
+    """What tells the culture from its contrasts. Default: the judge model."""
+    seed: int | None = Field(None, ge=0, lt=2**31)
+    """The same seed continues or repeats a run, and another gives new data. Default: 0."""
+
+
+class Settings(BaseSettings):
+    """Each field is a keyword of the graph factories, and a `CAREDIO_*` environment variable."""
+
+    model_config = SettingsConfigDict(env_prefix="CAREDIO_", env_ignore_empty=True, allow_inf_nan=False)
+
+    model: str = DEFAULT_MODEL
+    judge: Annotated[list[str], NoDecode] = Field(default_factory=list, max_length=5)
+    embeddings: str = DEFAULT_EMBEDDINGS
+    base_url: str | None = Field(None, pattern=r"^https?://", repr=False)
+    full_precision: bool = False
+    concurrency: int = Field(ge=1, le=1_024)
+    timeout: float = Field(300, gt=0)
+    retries: int = Field(6, ge=0, le=20)
+
+    workspace: Path = Path("caredio-data")
+    chroma_url: str | None = Field(None, pattern=r"^https?://", repr=False)
+    profiles: Annotated[list[Path], NoDecode] = Field(default_factory=list)
+
+    answer_words: int = Field(ge=10, le=500)
+    candidates: int = Field(ge=1, le=8)
+    rounds: int = Field(ge=1, le=8)
+    pool_factor: int = Field(ge=1, le=20)
+    classifier: Classifier = "model"
+    seed: int = Field(0, ge=0, lt=2**31)
+    panel_size: int = Field(15, ge=1, le=30)
+    tolerance: float = Field(0.02, ge=0)
+    weights: Annotated[tuple[float, float, float], NoDecode] = (0.4, 0.4, 0.2)
+    duplicate_similarity: float = Field(0.9, gt=0, le=1)
+    gate: bool = True
+
+    @field_validator("judge", "profiles", "weights", mode="before")
+    @classmethod
+    def _split(cls, value: Any) -> Any:
+        return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+    @field_validator("weights")
+    @classmethod
+    def _usable(cls, weights: tuple[float, float, float]) -> tuple[float, float, float]:
+        if min(weights) < 0 or not sum(weights):
+            raise ValueError("no weight may be negative, and one must be above 0")
+        return weights
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sizes_follow_the_model(cls, values: dict[str, Any]) -> dict[str, Any]:
+        local = str(values.get("model", DEFAULT_MODEL)).startswith("huggingface:")
+        return {**(_LOCAL_SIZES if local else _REMOTE_SIZES), **values}
+
+    @classmethod
+    def read(cls, **given: Any) -> Self:
+        """The given values, then the environment, then the defaults. None counts as not given."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise InputError(f"Bad setting. {explain(error)}.") from None
+
+    @property
+    def questions_at_once(self) -> int:
+        """Enough to keep a remote model's slots full, or few enough for a local one's cache to hold them."""
+        return 6 if self.model.startswith("huggingface:") else self.concurrency
+
+    def recipe(self) -> dict[str, Any]:
+        """The settings that decide what a build delivers."""
+        return self.model_dump(mode="json", exclude={"concurrency", "timeout", "retries", "workspace", "chroma_url"})
+
+    def under(self, context: Any) -> Self:
+        """These settings with a run's choices. As a subgraph, the context may be any parent's object."""
+        if context is None:
+            return self
+        try:
+            choices = Context.model_validate(context, from_attributes=True)
+        except ValidationError as error:
+            raise InputError(f"Bad context. {explain(error)}.") from None
+        return self.model_copy(update=choices.model_dump(exclude_none=True))

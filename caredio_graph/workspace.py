@@ -1,0 +1,57 @@
+"""The folder that holds Chroma, the call journal and finished datasets."""
+
+import json
+import uuid
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+
+from caredio_graph.records import InputError
+
+FORMAT = 1
+
+
+def replace_file(path: Path, lines: Iterable[str]) -> None:
+    """Write UTF-8 lines so that a failure leaves the old file whole."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(f"{line}\n" for line in lines)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Workspace:
+    """Creates the folder on first use, and refuses one from a newer release."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    @cached_property
+    def root(self) -> Path:
+        root = self._folder.expanduser().resolve()
+        marker = root / "workspace.json"
+        try:
+            if not marker.exists():
+                root.mkdir(parents=True, exist_ok=True)
+                replace_file(marker, [json.dumps({"format": FORMAT})])
+            version = int(json.loads(marker.read_bytes())["format"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"Cannot use {root} as a workspace ({error}). Choose another folder.") from error
+        if version > FORMAT:
+            raise InputError(
+                f"The workspace {root} has format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade caredio-graph, or choose another folder."
+            )
+        return root
+
+    def path(self, folder: str, name: str) -> Path:
+        (self.root / folder).mkdir(exist_ok=True)
+        return self.root / folder / name
+
+    def lock(self, name: str) -> FileLock:
+        """A lock between processes, which the system releases if its holder dies."""
+        return FileLock(self.path("locks", f"{name}.lock"), thread_local=False)

@@ -1,0 +1,3 @@
+from caredio_graph import create_builder
+
+graph = create_builder()

@@ -1,0 +1,3 @@
+from caredio_graph import create_optimizer
+
+graph = create_optimizer()
