@@ -1,0 +1,5 @@
+"""The one reader for the files that users bring."""
+
+from caredio_graph.files.reading import read_pairs, read_questions, read_topics
+
+__all__ = ["read_pairs", "read_questions", "read_topics"]

@@ -1,0 +1,121 @@
+"""From one row's fields to a pair, a question or a topic."""
+
+import json
+import re
+from typing import Any
+
+from caredio_graph.files import columns
+from caredio_graph.files.chats import turns
+from caredio_graph.files.columns import Names, describe, fold
+from caredio_graph.files.documents import strict
+from caredio_graph.records import MAX_ANSWER_CHARS, MAX_QUESTION_CHARS, InputError
+
+MAX_TOPIC_CHARS = 500
+MAX_CULTURE_CHARS = 200
+MAX_CONTRASTS = 8
+
+Fields = dict[str, Any]
+
+
+def pair(row: Any) -> Fields:
+    if not isinstance(row, dict):
+        raise InputError("must be an object with a question and an answer.")
+    fields = dict(row)
+    question, answer = _question(fields), _take(fields, columns.ANSWER)
+    if question is None or answer is None:
+        said = _chat(fields)
+        question = said.get("user") if question is None else question
+        answer = said.get("assistant") if answer is None else answer
+    if _is_objects(answer):
+        answer = turns(answer).get("assistant")
+    result = {
+        "question": _needed(question, columns.QUESTION, MAX_QUESTION_CHARS),
+        "answer": _needed(answer, columns.ANSWER, MAX_ANSWER_CHARS),
+    }
+    own_id = _take(fields, ("id",))
+    optional = {
+        "id": own_id if type(own_id) is int else _text(own_id, "id", MAX_QUESTION_CHARS),
+        "culture": _text(_take(fields, columns.CULTURE), "culture", MAX_CULTURE_CHARS),
+        "contrasts": _contrasts(_take(fields, columns.CONTRASTS)),
+        "topic": _text(_take(fields, ("topic",)), "topic", MAX_TOPIC_CHARS),
+    }
+    return {**result, **{name: value for name, value in optional.items() if value not in ("", [])}, **fields}
+
+
+def question(row: Any) -> str:
+    if isinstance(row, dict):
+        fields = dict(row)
+        if (row := _question(fields)) is None:
+            row = _chat(fields).get("user")
+    return _needed(row, columns.QUESTION, MAX_QUESTION_CHARS)
+
+
+def topic(row: Any) -> str:
+    value = _take(dict(row), columns.TOPIC) if isinstance(row, dict) else row
+    return _needed(value, columns.TOPIC, MAX_TOPIC_CHARS)
+
+
+def _key(fields: Fields, names: Names) -> str | None:
+    """The row's own spelling of the first of these names that it has."""
+    found = [(names.index(name), key) for key in fields if (name := fold(key)) in names]
+    keys = [key for rank, key in found if rank == min(found)[0]]
+    if len(keys) > 1:
+        raise InputError(f"has both {keys[0]!r} and {keys[1]!r}. Rename one.")
+    return keys[0] if keys else None
+
+
+def _take(fields: Fields, names: Names) -> Any:
+    """Remove a column and return its value. What is never taken passes through."""
+    key = _key(fields, names)
+    return None if key is None else fields.pop(key)
+
+
+def _question(fields: Fields) -> Any:
+    alpaca = fold(_key(fields, columns.QUESTION)) == "instruction"
+    value = _take(fields, columns.QUESTION)
+    if _is_objects(value):
+        return turns(value).get("user")
+    if alpaca:
+        parts = (value, _take(fields, ("input",)))
+        return "\n\n".join(_text(part, "question", MAX_QUESTION_CHARS) for part in parts)
+    return value
+
+
+def _chat(fields: Fields) -> dict[str, str]:
+    messages = _take(fields, columns.MESSAGES)
+    return strict(turns(messages)) if messages else {}
+
+
+def _is_objects(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _contrasts(value: Any) -> list[str]:
+    if not isinstance(value, list):
+        # Brackets and quotes are what is left of a list that a program wrote into a cell.
+        value = [
+            part.strip(" []'\"") for part in re.split("[,;\n]", _text(value, "contrasts", MAX_QUESTION_CHARS))
+        ]
+    names = [name for item in value if (name := _text(item, "contrast", MAX_CULTURE_CHARS))]
+    if len(names) > MAX_CONTRASTS:
+        raise InputError(f"has {len(names)} contrasts, and the limit is {MAX_CONTRASTS}.")
+    return names
+
+
+def _needed(value: Any, names: Names, limit: int) -> str:
+    if value is None:
+        raise InputError(f"has no {describe(names)}. Add it, or remove the row.")
+    if not (text := _text(value, names[0], limit)):
+        raise InputError(f"the {names[0]} is empty. Fill it in, or remove the row.")
+    return text
+
+
+def _text(value: Any, what: str, limit: int) -> str:
+    if isinstance(value, dict | list):
+        raise InputError(
+            f"the {what} must be text, not {'a list' if isinstance(value, list) else 'an object'}."
+        )
+    text = "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
+    if len(text) > limit:
+        raise InputError(f"the {what} has {len(text):,} characters, and the limit is {limit:,}. Shorten it.")
+    return text

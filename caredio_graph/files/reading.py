@@ -1,0 +1,47 @@
+"""Reading a whole file, with every fault named by its file and line."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from caredio_graph.files import fields
+from caredio_graph.files.columns import ANSWER, MESSAGES, QUESTION, TOPIC, Names
+from caredio_graph.files.documents import strict
+from caredio_graph.files.formats import read_rows
+from caredio_graph.files.rows import Unreadable
+from caredio_graph.records import InputError
+from caredio_graph.settings import MAX_PAIRS, MAX_POOL
+
+T = TypeVar("T")
+
+
+def read_pairs(path: Path) -> list[dict[str, Any]]:
+    """Each row's question and answer; its id, culture, contrasts and topic if given; and its other columns."""
+    return _read(path, "pairs", fields.pair, [QUESTION + MESSAGES, ANSWER + MESSAGES], MAX_PAIRS)
+
+
+def read_questions(path: Path) -> list[str]:
+    """The question in each row or line, in order."""
+    return _read(path, "questions", fields.question, [QUESTION + MESSAGES], MAX_POOL)
+
+
+def read_topics(path: Path) -> list[str]:
+    """The topic in each row or line, in order."""
+    return _read(path, "topics", fields.topic, [TOPIC], MAX_POOL)
+
+
+def _read(path: Path, what: str, convert: Callable[[Any], T], needs: Sequence[Names], most: int) -> list[T]:
+    items: list[T] = []
+    try:
+        for place, value in read_rows(path, needs, most):
+            if len(items) == most:
+                raise InputError(f"has more than the limit of {most:,} {what}. Split it.")
+            try:
+                items.append(convert(strict(value)))
+            except InputError as error:
+                raise Unreadable(place, str(error)) from None
+    except InputError as error:
+        raise InputError(f"{path}{',' if isinstance(error, Unreadable) else ':'} {error}") from None
+    if not items:
+        raise InputError(f"{path}: holds no {what}.")
+    return items
