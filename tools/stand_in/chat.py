@@ -1,0 +1,130 @@
+"""The chat completions endpoint, as a pure function of the request."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from tools.stand_in import judges, writer
+from tools.stand_in.exchange import Reply, Request
+from tools.stand_in.prompts import recognise
+from tools.stand_in.simulation import Simulation, chance, hashed
+
+Json = dict[str, Any]
+
+# A model whose name holds one of these behaves accordingly.
+REFUSES_LOGPROBS, IGNORES_LOGPROBS, THINKS = "no-logprobs", "ignores-logprobs", "thinking"
+
+REPLIES = {**writer.REPLIES, **judges.REPLIES}
+
+_THOUGHT = "<think>\nLet me weigh this. Is it 1 or 5, A or B, Yes or No? I should keep the reply short.\n</think>\n\n"
+_TOKENS_PER_MESSAGE = 4
+# Near a real tokenizer's counts: most English words are one token, and other scripts take more.
+_TOKEN = re.compile(r"\s*(?:[A-Za-z]{1,7}|[0-9\u00c0-\u06ff]{1,3}|\S)|\s+")
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+class Message(BaseModel):
+    role: str
+    content: str | list[Json] | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(str(block.get("text", "")) for block in self.content)
+        return self.content or ""
+
+
+class ChatRequest(BaseModel):
+    model: str
+    messages: list[Message] = Field(min_length=1)
+    max_tokens: int | None = Field(None, ge=1)
+    max_completion_tokens: int | None = Field(None, ge=1)
+    temperature: float | None = Field(None, ge=0, le=2)
+    seed: int | None = None
+    n: int | None = Field(None, ge=1, le=128)
+    logprobs: bool | None = None
+    top_logprobs: int | None = Field(None, ge=0, le=20)
+    stream: bool | None = None
+    stream_options: Json | None = None
+
+    @model_validator(mode="after")
+    def _supported(self) -> Self:
+        if self.logprobs and REFUSES_LOGPROBS in self.model:
+            raise ValueError("'logprobs' is not supported with this model")
+        return self
+
+
+def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
+    """The kind of prompt, and the completion."""
+    system = "\n".join(m.text for m in request.messages if m.role in ("system", "developer"))
+    kind, fields = recognise(system, request.messages[-1].text)
+    text = "\n".join(message.text for message in request.messages)
+    choices, reply_tokens = [], 0
+    for index in range(request.n or 1):
+        draw = () if request.temperature == 0 else (request.seed, index)
+        asked = Request(simulation, request.model, text, fields, chance(request.model, text, *draw))
+        choice, count = _choice(request, REPLIES.get(kind, writer.anything)(asked))
+        choices.append({"index": index, **choice})
+        reply_tokens += count
+    prompt_tokens = len(tokens(text)) + _TOKENS_PER_MESSAGE * len(request.messages)
+    return kind, {
+        "id": f"chatcmpl-{hashed(request.model, text, request.seed):016x}",
+        "object": "chat.completion",
+        "created": 0,
+        "model": request.model,
+        "choices": choices,
+        "usage": {
+            "prompt_tokens": prompt_tokens,
+            "completion_tokens": reply_tokens,
+            "total_tokens": prompt_tokens + reply_tokens,
+        },
+    }
+
+
+def _choice(request: ChatRequest, reply: Reply) -> tuple[Json, int]:
+    if THINKS in request.model:
+        reply = Reply(_THOUGHT + reply.text)
+    whole = tokens(reply.text)
+    sent = whole[: request.max_completion_tokens or request.max_tokens]
+    logprobs = None
+    if request.logprobs and IGNORES_LOGPROBS not in request.model:
+        rivals = [reply.logits, *[{}] * (len(sent) - 1)]
+        top = request.top_logprobs or 0
+        logprobs = {"content": [_logprobs(t, r or {t: 0.0}, top) for t, r in zip(sent, rivals, strict=True)]}
+    choice = {
+        "message": {"role": "assistant", "content": "".join(sent)},
+        "logprobs": logprobs,
+        "finish_reason": "length" if len(sent) < len(whole) else "stop",
+    }
+    return choice, len(sent)
+
+
+def _logprobs(token: str, logits: dict[str, float], top: int) -> Json:
+    peak = max(logits.values())
+    total = peak + math.log(sum(math.exp(logit - peak) for logit in logits.values()))
+
+    def entry(text: str) -> Json:
+        return {"token": text, "logprob": logits[text] - total, "bytes": list(text.encode())}
+
+    likeliest = sorted(logits, key=logits.__getitem__, reverse=True)[:top]
+    return {**entry(token), "top_logprobs": [entry(text) for text in likeliest]}
+
+
+def chunks(request: ChatRequest, completion: Json) -> Iterator[Json]:
+    """The same completion as a stream, one token at a time."""
+    head = {key: completion[key] for key in ("id", "created", "model")} | {"object": "chat.completion.chunk"}
+    for choice in completion["choices"]:
+        blank = {"index": choice["index"], "delta": {}, "logprobs": None, "finish_reason": None}
+        yield {**head, "choices": [{**blank, "delta": {"role": "assistant", "content": ""}}]}
+        for place, token in enumerate(tokens(choice["message"]["content"])):
+            logprobs = choice["logprobs"] and {"content": choice["logprobs"]["content"][place : place + 1]}
+            yield {**head, "choices": [{**blank, "delta": {"content": token}, "logprobs": logprobs}]}
+        yield {**head, "choices": [{**blank, "finish_reason": choice["finish_reason"]}]}
+    if (request.stream_options or {}).get("include_usage"):
+        yield {**head, "choices": [], "usage": completion["usage"]}

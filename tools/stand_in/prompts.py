@@ -1,0 +1,47 @@
+"""Recognising the product's prompts by their templates, so that rewording one changes nothing here."""
+
+import importlib
+import re
+from functools import cache
+from string import Formatter
+
+from caredio_graph.models.prompts import DEFAULTS
+
+UNKNOWN = "unknown"
+
+# Fields that stand next to another, or could swallow their neighbours.
+_SHAPES = {"words": r"\d+", "notes": r"(?:[^\0]*?\n\n)??", "people": r"[^\0\n]+?", "language": r"[^\0\n]+?"}
+
+
+def _pattern(template: str) -> re.Pattern[str]:
+    parts: list[str] = []
+    seen: set[str] = set()
+    for literal, field, _, _ in Formatter().parse(template):
+        parts.append(re.escape(literal))
+        if field:
+            shape = _SHAPES.get(field, r"[^\0]*?")
+            parts.append(f"(?P={field})" if field in seen else f"(?P<{field}>{shape})")
+            seen.add(field)
+    return re.compile("".join(parts))
+
+
+@cache
+def _patterns() -> list[tuple[str, re.Pattern[str]]]:
+    for package in ("judges", "optimize", "build"):
+        importlib.import_module(f"caredio_graph.{package}.prompts")
+    templates = {name: f"{prompt.system}\0{prompt.user}" for name, prompt in DEFAULTS.items()}
+    # One template may be another with more words, so the longer is tried first.
+    return [(name, _pattern(templates[name])) for name in sorted(templates, key=lambda n: -len(templates[n]))]
+
+
+def recognise(system: str, user: str) -> tuple[str, dict[str, str]]:
+    """The name of the prompt that these messages were made from, and the values of its fields."""
+    for name, pattern in _patterns():
+        if match := pattern.fullmatch(f"{system}\0{user}"):
+            return name, match.groupdict()
+    return UNKNOWN, {}
+
+
+def wants_yes_or_no(name: str) -> bool:
+    """Whether a prompt that was recognised asks for a yes or no, rather than a rating."""
+    return "yes or no" in f"{DEFAULTS[name].system} {DEFAULTS[name].user}".casefold()
