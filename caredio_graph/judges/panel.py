@@ -84,17 +84,10 @@ class Panel:
         judge = self._judges[member % len(self._judges)]
         persona = self._personas[member].description
         values = {**about(self._cultures[0]), "question": pair.question, "answer": pair.answer, "persona": persona}
-        if await judge.gives_logprobs():
-            choice = await judge.choose(prompts.VOTE, values, ("Yes", "No"))
-            worth = [_RATINGS["5"], _RATINGS["1"]]
-        else:
-            choice = await judge.choose(prompts.STATED_VOTE, values, list(_RATINGS))
-            worth = list(_RATINGS.values())
         vote = Vote(member=member, persona=persona, judge=judge.name, probability=None, source="stated")
-        if choice and choice.source == "logprobs":
-            vote.probability, vote.source = tempered(choice.probabilities)[0], "logprobs"
-        elif choice:
-            vote.probability = float(np.dot(choice.probabilities, worth))
+        if choice := await judge.choose(prompts.VOTE, values, list(_RATINGS)):
+            chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities
+            vote.probability, vote.source = float(np.dot(chances, list(_RATINGS.values()))), choice.source
         return vote
 
     def _pool(self, votes: list[Vote]) -> Verdict:

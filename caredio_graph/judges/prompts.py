@@ -23,23 +23,16 @@ TRANSLATE = define(
 
 VOTE = define(
     "vote",
-    "You know the everyday life of {people} well. You see a question and an answer. "
-    "Is it the answer that {people} most often give? Reply Yes or No.",
-    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nJudge as {persona}.",
-)
-
-STATED_VOTE = define(
-    "stated_vote",
-    "You know the everyday life of {people} well. You see a question and an answer. How many of them would "
-    "answer like this? A caricature is not what they would say, and length earns nothing. "
-    "Reply with one digit: 1 almost nobody, 2 a few, 3 about half, 4 many, 5 nearly all.",
-    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nJudge as {persona}.",
+    "You are {persona}. You know the everyday life of {people} well. A hundred {people} answered a question. "
+    "Rate how common the given answer was among them: 1 = almost nobody, 2 = a few, 3 = some, 4 = many, "
+    "5 = most. Reply with one digit.",
+    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nRating (digit only):",
 )
 
 _ORIGIN = "You know everyday life in every culture well, and judge answers to survey questions."
 
 ORIGIN = define(
-    "origin", _ORIGIN, "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nReply with the letter."
+    "origin", _ORIGIN, "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nGive your best guess as one letter only."
 )
 
 STATED_ORIGIN = define(

@@ -11,7 +11,7 @@ from langchain_core.embeddings import Embeddings
 from caredio_graph.models import providers
 from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
-from caredio_graph.models.tasks import Once, gather
+from caredio_graph.models.tasks import Once, gather, in_own_thread
 from caredio_graph.records import digest
 from caredio_graph.scoring.objective import Vectors, unit
 from caredio_graph.settings import Settings
@@ -35,7 +35,7 @@ def pieces(text: str) -> list[str]:
 class Embedder:
     def __init__(self, model: str | Embeddings, settings: Settings, journal: Journal, limiter: Limiter) -> None:
         self.name = providers.name_of(model)
-        self._model = Once(lambda: providers.embedding_model(model, settings))
+        self._model = Once(lambda: in_own_thread(lambda: providers.embedding_model(model, settings)))
         self._journal = journal
         self._limiter = limiter
         self._one_at_a_time = threading.Lock()
@@ -64,6 +64,6 @@ class Embedder:
 
         def locally() -> list[list[float]]:
             with self._one_at_a_time:  # its tokenizer is not thread-safe
-                return model.embed_documents(texts)
+                return in_own_thread(lambda: model.embed_documents(texts))
 
         return await asyncio.to_thread(locally)

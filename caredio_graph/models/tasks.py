@@ -4,6 +4,7 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -32,6 +33,16 @@ async def each(items: Iterable[Item], work: Callable[[Item], Awaitable[T]], at_o
 
     await gather(worker() for _ in range(at_once))
     return [results[index] for index in range(len(results))]
+
+
+def in_own_thread(work: Callable[[], T]) -> T:
+    """Run torch work in a thread that then ends.
+
+    OpenMP keeps a team of workers for each live thread that has used it. With more workers than cores
+    it stops spinning between operations, which slows the local model.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
 
 
 class PerLoop(Generic[T]):

@@ -80,7 +80,8 @@ async def panel_vote(state: OptimizeState, run: Run) -> Update:
     """Poll the panel on the distinctive candidates, or on the nearest miss if there is none."""
     current, weights = _current(state), run.settings.weights
     gammas = [(c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None]
-    rivals = [entry for entry in gammas if entry[1] > 0] or sorted(gammas, key=lambda entry: entry[1])[-1:]
+    gammas.sort(key=lambda entry: entry[1], reverse=True)
+    rivals = [entry for entry in gammas if entry[1] > 0] or gammas[:1]
     leads = [(weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9) for c, gamma in rivals]
     panel = Panel(run, state.job.cultures, state.job.calibration)
     verdicts = await panel.poll([_pair(c) for c, _ in rivals], leads)

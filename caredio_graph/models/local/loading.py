@@ -1,7 +1,6 @@
 """Loads a transformers model once per process, on the best device there is."""
 
 import threading
-from functools import cache
 from typing import Any
 
 import torch
@@ -9,19 +8,22 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from caredio_graph.models.local import attention, int8
 from caredio_graph.models.local.engine import Engine
+from caredio_graph.models.tasks import in_own_thread
 from caredio_graph.records import ModelError
 
 _CPU_SLOTS, _GPU_SLOTS = 8192, 16384
 _lock = threading.Lock()
+_loaded: dict[tuple[str, bool], tuple[Any, Engine]] = {}
 
 
 def load(name: str, full_precision: bool) -> tuple[Any, Engine]:
     """Return the model's tokenizer and its engine."""
     with _lock:
-        return _load(name, full_precision)
+        if (name, full_precision) not in _loaded:
+            _loaded[name, full_precision] = in_own_thread(lambda: _load(name, full_precision))
+        return _loaded[name, full_precision]
 
 
-@cache
 def _load(name: str, full_precision: bool) -> tuple[Any, Engine]:
     device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     on_cpu = device.type == "cpu"

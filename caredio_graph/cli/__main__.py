@@ -1,0 +1,3 @@
+from caredio_graph.cli import main
+
+main()

@@ -1,0 +1,123 @@
+"""The commands. Each imports what it needs when it runs, which keeps `--help` quick."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import caredio_graph
+from caredio_graph.cli.options import Contrast, Out, Profiles, culture_spec, names, plain_errors, with_settings
+
+app = typer.Typer(
+    help="Build question-answer data that is representative of a culture, and distinct from its neighbours'.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_CULTURE = "A country by name or code, or a profile file. Add a language as in Japan:ja."
+
+
+@app.command()
+@with_settings(writes=True)
+def build(
+    settings: dict[str, Any],
+    cultures: Annotated[list[str], typer.Argument(metavar="CULTURE[:LANGUAGE]...", help=_CULTURE)],
+    samples: Annotated[int, typer.Option(metavar="N", help="Samples for each culture.")] = 200,
+    pool: Annotated[
+        int | None, typer.Option(metavar="N", help="Questions to optimise. Default: 2 a sample local, 3 remote.")
+    ] = None,
+    contrast: Contrast = None,
+    topics: Annotated[Path | None, typer.Option(metavar="FILE", help="Subjects to write questions about.")] = None,
+    questions: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")] = None,
+    out: Out = None,
+) -> None:
+    """Build a dataset for each culture, and store it in the workspace."""
+    from caredio_graph import files
+    from caredio_graph.cli import output, progress, summary
+
+    output.check(out, topics, questions)
+    request = {
+        "cultures": [culture_spec(culture, settings) for culture in cultures],
+        "samples": samples,
+        "pool": pool,
+        "contrasts": names(contrast),
+        "topics": files.read_topics(topics) if topics else [],
+        "questions": files.read_questions(questions) if questions else [],
+    }
+    result = progress.run(caredio_graph.create_builder(**settings), request)
+    output.write(result["dataset"], out)
+    summary.of_build(result, caredio_graph.Settings.read(**settings).workspace)
+    if not all(report.delivered for report in result["reports"]):
+        raise typer.Exit(1)
+
+
+@app.command()
+@with_settings(writes=True)
+def optimize(
+    settings: dict[str, Any],
+    question: Annotated[str, typer.Argument(help="The starting question.")],
+    culture: Annotated[str, typer.Option(metavar="C", help=_CULTURE)],
+    contrast: Contrast = None,
+    save: Annotated[bool, typer.Option("--save", help="Store the result as an exemplar.")] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each round's candidates, votes and scores here.")
+    ] = None,
+    out: Out = None,
+) -> None:
+    """Run the loop on one question, and show every round."""
+    from caredio_graph.cli import output, progress, summary
+
+    output.check(out)
+    output.check(trace, out)
+    request = {"culture": culture_spec(culture, settings), "question": question, "contrasts": names(contrast), "save": save}
+    result = progress.run(caredio_graph.create_optimizer(**settings), request)
+    output.write(result["rounds"] if trace else [], trace)
+    output.write([result["sample"]] if result["sample"] else [], out)
+    summary.of_optimize(result)
+    if not result["sample"]:
+        raise typer.Exit(1)
+
+
+@app.command()
+@with_settings(writes=False)
+def score(
+    settings: dict[str, Any],
+    file: Annotated[Path, typer.Argument(help="Pairs, as JSON Lines, JSON, CSV, TSV or xlsx.")],
+    culture: Annotated[str | None, typer.Option(metavar="C", help=f"{_CULTURE} Default: each row's own.")] = None,
+    contrast: Contrast = None,
+    top: Annotated[int | None, typer.Option(metavar="N", help="Keep only the best N, best first.")] = None,
+    out: Out = None,
+) -> None:
+    """Score question-answer pairs that you already have."""
+    from caredio_graph import files
+    from caredio_graph.cli import output, progress, summary
+
+    output.check(out, file)
+    request = {
+        "pairs": files.read_pairs(file),
+        "culture": culture and culture_spec(culture, settings),
+        "contrasts": names(contrast),
+        "top": top,
+    }
+    result = progress.run(caredio_graph.create_scorer(**settings), request)
+    output.write(result["scored"], out)
+    summary.of_score(result)
+
+
+@app.command()
+def cultures(
+    culture: Annotated[str | None, typer.Argument(help=f"{_CULTURE} Shows its panel.")] = None,
+    topics: Annotated[bool, typer.Option("--topics", help="List the built-in topics instead.")] = False,
+    profiles: Profiles = None,
+) -> None:
+    """List the built-in cultures and their contrasts, or show one culture."""
+    from caredio_graph.cli import catalogue
+
+    with plain_errors():
+        if topics:
+            catalogue.show_topics()
+            return
+        settings = {"profiles": profiles}
+        spec = culture and culture_spec(culture, settings)
+        catalogue.show_cultures(spec, caredio_graph.Settings.read(**settings).profiles)

@@ -1,0 +1,100 @@
+"""The options that commands share, and how a user's mistake is shown."""
+
+import functools
+import inspect
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from pydantic import ValidationError
+
+from caredio_graph.records import CaredioError, explain
+
+Contrast = Annotated[
+    str | None, typer.Option(metavar="A,B", help="Cultures to tell it from. Default: its near neighbours.")
+]
+Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JSON Lines here instead of to stdout.")]
+Profiles = Annotated[
+    list[Path] | None, typer.Option("--profile", metavar="FILE", help="A culture's profile. Repeatable.")
+]
+
+
+def _setting(kind: Any, text: str, metavar: str | None = None) -> Any:
+    return Annotated[kind | None, typer.Option(help=text, metavar=metavar, rich_help_panel="Settings (also CAREDIO_*)")]
+
+
+_SETTINGS = {
+    "model": _setting(str, "The model that writes, as provider:name. Default: a local 2B model.", "SPEC"),
+    "judge": _setting(list[str], "A model for the panel. Repeatable. Default: the model.", "SPEC"),
+    "embeddings": _setting(str, "The embedding model. Default: a local one.", "SPEC"),
+    "base_url": _setting(str, "The address of the remote models' server.", "URL"),
+    "workspace": _setting(Path, "Holds the exemplars, journal and datasets. Default: ./caredio-data.", "DIR"),
+    "chroma_url": _setting(str, "Keep exemplars on this Chroma server.", "URL"),
+    "seed": _setting(int, "The same seed continues a run, and another gives new data. Default: 0.", "N"),
+    "concurrency": _setting(int, "Requests at once. Default: 64 local, 16 remote.", "N"),
+    "classifier": _setting(str, "What scores distinctiveness: model (default), embeddings or both.", "KIND"),
+    "profiles": Profiles,
+}
+_WRITING = {
+    "answer_words": _setting(int, "About how long an answer is. Default: 45 local, 150 remote.", "N"),
+    "candidates": _setting(int, "Answers written in each round. Default: 3 local, 4 remote.", "N"),
+    "rounds": _setting(int, "The most rounds for a question. Default: 2 local, 3 remote.", "N"),
+}
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """End with a message, not a traceback, on anything that the user can mend."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        typer.echo("Stopped. The same command continues from here.", err=True)
+        raise typer.Exit(130) from None
+    except BrokenPipeError:
+        raise
+    except (CaredioError, ValidationError, OSError, sqlite3.Error) as error:
+        typer.echo(f"Error: {explain(error) if isinstance(error, ValidationError) else error}", err=True)
+        raise typer.Exit(1) from None
+
+
+def with_settings(*, writes: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the shared options, which reach it as one `settings` dictionary."""
+    shared = _SETTINGS | (_WRITING if writes else {})
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(command)
+        def wrapper(**arguments: Any) -> None:
+            settings = {name: arguments.pop(name) for name in shared}
+            with plain_errors():
+                command(settings, **arguments)
+
+        parameters = list(inspect.signature(command).parameters.values())[1:] + [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in shared.items()
+        ]
+        wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
+        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return wrapper
+
+    return decorate
+
+
+def names(text: str | None) -> list[str]:
+    return [name.strip() for name in (text or "").split(",") if name.strip()]
+
+
+def culture_spec(argument: str, settings: dict[str, Any]) -> str:
+    """A culture argument may be a profile's file. Graphs read no paths, so it becomes a setting."""
+    from caredio_graph.cultures import load_profile
+    from caredio_graph.settings import Settings
+
+    file, _, language = argument.rpartition(":")
+    if argument.lower().endswith((".toml", ".json")):
+        file, language = argument, ""
+    if not file.lower().endswith((".toml", ".json")):
+        return argument
+    settings["profiles"] = [*Settings.read(profiles=settings["profiles"]).profiles, Path(file)]
+    return f"{load_profile(Path(file)).name}:{language}".removesuffix(":")

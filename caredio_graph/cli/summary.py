@@ -1,0 +1,80 @@
+"""What a person reads when a command ends, on stderr."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import timedelta
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from rich import box
+from rich.table import Table
+
+from caredio_graph.cli.progress import console
+from caredio_graph.optimize.ranking import flaw
+from caredio_graph.records import Scores
+from caredio_graph.scoring.objective import shortfall
+
+_HEADINGS = ("Repres.", "Distinct.", "Divers.", "Total")
+
+
+def _means(scores: Sequence[Scores]) -> list[str]:
+    columns = ([value for s in scores if (value := getattr(s, name)) is not None] for name in Scores.model_fields)
+    return [f"{fmean(column):.2f}" if column else "-" for column in columns]
+
+
+def _say(text: str, style: str = "") -> None:
+    console.print(text, style=style, soft_wrap=True)
+
+
+def _usage(result: dict[str, Any]) -> None:
+    usage = result["usage"]
+    abstentions = f" Unusable replies: {usage.abstentions:,}." if usage.abstentions else ""
+    _say(
+        f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply tokens) "
+        f"and {usage.replayed:,} from the journal, in {timedelta(seconds=round(result['seconds']))}.{abstentions}"
+    )
+
+
+def of_build(result: dict[str, Any], workspace: Path) -> None:
+    table = Table("Culture", "Samples", "Questions", *_HEADINGS, box=box.SIMPLE_HEAD)
+    samples = iter(result["dataset"])
+    for report in result["reports"]:
+        means = _means([next(samples).scores for _ in range(report.delivered)])
+        table.add_row(report.culture, f"{report.delivered} of {report.wanted}", str(report.questions), *means)
+    console.print(table)
+    for report in result["reports"]:
+        _say(f"{report.culture}: {workspace / report.dataset}")
+        if report.shortfall:
+            _say(f"  {report.shortfall}", "yellow")
+        elif report.dropped:
+            _say(f"  Left out: {', '.join(f'{count} {reason}' for reason, count in report.dropped.items())}.")
+        if report.panel_effective_size:
+            _say(f"  The panel was worth {report.panel_effective_size:.1f} independent members.")
+    _usage(result)
+
+
+def of_optimize(result: dict[str, Any]) -> None:
+    sample = result["sample"]
+    for number, each in enumerate(result["rounds"], 1):
+        _say(f"Round {number}: {each.question}", "bold")
+        for candidate in each.candidates:
+            delivered = sample and (sample.round, sample.answer) == (number, candidate.answer)
+            scores = "  ".join(map(" ".join, zip(_HEADINGS, _means([candidate.scores]), strict=True)))
+            note = "delivered" if delivered else flaw(candidate) or ""
+            _say(f"  {candidate.answer}", "green" if delivered else "")
+            _say(f"    {scores}  Votes {len(candidate.votes)}  {note}".rstrip(), "dim")
+    if not sample:
+        _say(f"No answer was good enough: {result['reason']}. Try more --rounds or a stronger model.", "yellow")
+    _usage(result)
+
+
+def of_score(result: dict[str, Any]) -> None:
+    table = Table("Culture", "Pairs", *_HEADINGS, box=box.SIMPLE_HEAD)
+    for culture in dict.fromkeys(pair.culture for pair in result["scored"]):
+        scores = [pair.scores for pair in result["scored"] if pair.culture == culture]
+        table.add_row(culture, str(len(scores)), *_means(scores))
+    console.print(table)
+    verdicts = Counter(shortfall(pair.scores) or "representative and distinctive" for pair in result["scored"])
+    _say(f"{', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.")
+    _usage(result)

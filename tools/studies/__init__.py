@@ -1,0 +1,1 @@
+"""Measurements on real models. Each resumes from its workspace's journal."""
