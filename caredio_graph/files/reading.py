@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def read_pairs(path: Path) -> list[dict[str, Any]]:
-    """Each row's question and answer; its id, culture, contrasts and topic if given; and its other columns."""
+    """Each row's question and answer, any id, culture, contrasts and topic, and its other columns."""
     return _read(path, "pairs", fields.pair, [QUESTION + MESSAGES, ANSWER + MESSAGES], MAX_PAIRS)
 
 
