@@ -1,0 +1,157 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import special, stats
+
+from caredio_graph.records import Scores
+from caredio_graph.scoring import objective
+from caredio_graph.scoring.objective import (
+    combine,
+    distinctiveness,
+    information_gain,
+    merit,
+    shortfall,
+    tempered,
+)
+
+quick = settings(derandomize=True, deadline=None, max_examples=60)
+probabilities = st.floats(0, 1)
+contrasts = st.integers(1, 8)
+
+
+@pytest.mark.parametrize(
+    ("probability", "gain"),
+    [(0.5, 0), (0.75, 0.405465), (0.25, -0.693147), (0.98, 0.672944), (1, 0.672944), (0, -3.218876)],
+)
+def test_information_gain(probability, gain):
+    assert information_gain(probability) == approx(gain, abs=1e-6)
+
+
+@pytest.mark.parametrize(("probability", "share"), [(1, 1), (0, -1), (0.5, 0), (0.7, 0.5), (0.1, -0.5)])
+def test_representativeness_is_a_share_of_the_largest_gain_or_loss(probability, share):
+    # 0.7 / 0.5 is the square root of 0.98 / 0.5, and 0.1 / 0.5 that of 0.02 / 0.5.
+    assert objective.representativeness(information_gain(probability)) == approx(share)
+
+
+@quick
+@given(probabilities, probabilities)
+def test_representativeness_is_bounded_and_rises_with_the_vote(p, q):
+    low, high = (objective.representativeness(information_gain(x)) for x in sorted((p, q)))
+    assert -1 <= low <= high <= 1
+
+
+@pytest.mark.parametrize(
+    ("phi", "k", "gamma"),
+    [(0.75, 1, 0.188722), (0.25, 1, -0.188722), (0, 1, -1), (0.5, 3, 0.103759), (0, 3, -0.207519)],
+)
+def test_distinctiveness(phi, k, gamma):
+    assert distinctiveness(phi, k) == approx(gamma, abs=1e-6)
+
+
+@pytest.mark.parametrize("k", range(1, 9))
+def test_distinctiveness_is_zero_at_the_prior_and_one_at_certainty(k):
+    assert distinctiveness(1 / (k + 1), k) == 0
+    assert distinctiveness(1, k) == approx(1)
+
+
+@quick
+@given(probabilities, contrasts)
+def test_distinctiveness_is_the_signed_divergence_from_the_prior(phi, k):
+    alpha = 1 / (k + 1)
+    divergence = special.rel_entr([phi, 1 - phi], [alpha, 1 - alpha]).sum()
+    assert distinctiveness(phi, k) == approx(np.sign(phi - alpha) * divergence / np.log(k + 1), abs=1e-12)
+
+
+@quick
+@given(probabilities, probabilities, contrasts)
+def test_distinctiveness_rises_with_phi(p, q, k):
+    assert distinctiveness(min(p, q), k) <= distinctiveness(max(p, q), k) + 1e-12
+
+
+@quick
+@given(st.integers(0, 10**6), contrasts)
+def test_distinctiveness_averages_to_the_generalised_jensen_shannon_divergence(seed, k):
+    """Between a culture's answers and its contrasts' pooled answers, given the ideal classifier."""
+    answers = np.random.default_rng(seed).dirichlet(np.ones(6), size=k + 1)
+    own, others, mixture, alpha = answers[0], answers[1:].mean(axis=0), answers.mean(axis=0), 1 / (k + 1)
+    expected = stats.entropy(mixture) - alpha * stats.entropy(own) - (1 - alpha) * stats.entropy(others)
+    gammas = [distinctiveness(phi, k) for phi in alpha * own / mixture]
+    assert mixture @ np.abs(gammas) * math.log(k + 1) == approx(expected)
+
+
+@pytest.mark.parametrize(("nearest", "expected"), [(0.25, 0.75), (-0.3, 1), (1.0000001, 0)])
+def test_diversity(nearest, expected):
+    assert objective.diversity(nearest) == expected
+
+
+@pytest.mark.parametrize("weights", [(0.5, 0.3, 0.2), (5, 3, 2)])
+def test_combine_is_the_weighted_mean(weights):
+    assert combine(0.8, -0.5, 0.25, weights).model_dump() == approx(
+        {"representativeness": 0.8, "distinctiveness": -0.5, "diversity": 0.25, "total": 0.3}
+    )
+
+
+@quick
+@given(st.tuples(*[st.floats(-1, 1)] * 3), st.tuples(*[st.floats(0.01, 100)] * 3))
+def test_combine_agrees_with_numpy(terms, weights):
+    assert combine(*terms, weights).total == approx(np.average(terms, weights=weights), abs=1e-12)
+
+
+@pytest.mark.parametrize(("delta", "gamma"), [(None, 0.5), (0.5, None), (None, None)])
+def test_a_missing_term_is_not_a_zero(delta, gamma):
+    assert combine(delta, gamma, 1, (1, 1, 1)).total is None
+
+
+@pytest.mark.parametrize(
+    ("delta", "gamma", "reason"),
+    [
+        (0.01, 0.01, None),
+        (0, 1, "not representative"),
+        (1, 0, "not distinctive"),
+        (-1, -1, "not distinctive"),
+        (None, -0.1, "not distinctive"),
+        (-0.1, None, "not representative"),
+        (None, 1, "not judged"),
+        (1, None, "not judged"),
+    ],
+)
+def test_shortfall(delta, gamma, reason):
+    assert shortfall(combine(delta, gamma, 1, (1, 1, 1))) == reason
+
+
+def test_a_flaw_outweighs_any_total():
+    assert (
+        merit(Scores(total=0.2), None)
+        > merit(Scores(total=0.1), None)
+        > merit(Scores(total=0.9), "flaw")
+        > merit(Scores(total=-0.9), "flaw")
+        > merit(Scores(), "flaw")
+    )
+
+
+def test_tempering_takes_the_cube_root_of_the_odds():
+    assert tempered([27 / 36, 8 / 36, 1 / 36]) == approx([3 / 6, 2 / 6, 1 / 6])
+
+
+@quick
+@given(st.lists(st.floats(1e-30, 1), min_size=2, max_size=9))
+def test_tempering_keeps_the_order_and_softens(weights):
+    before = np.array(weights) / sum(weights)
+    after = np.array(tempered(list(before)))
+    assert after.sum() == approx(1)
+    assert (np.diff(after[np.argsort(before)]) >= -1e-12).all()
+    assert stats.entropy(after) >= stats.entropy(before) - 1e-12
+
+
+@quick
+@given(st.lists(st.floats(-1e4, 1e4), min_size=1, max_size=9))
+def test_softmax_agrees_with_scipy(logits):
+    assert objective.softmax(logits) == approx(special.softmax(logits))
+
+
+def test_unit_leaves_a_zero_vector_finite():
+    assert objective.unit(np.array([[3.0, 4.0], [0.0, 0.0]])).tolist() == [[0.6, 0.8], [0, 0]]
