@@ -19,10 +19,10 @@ REFUSES_LOGPROBS, IGNORES_LOGPROBS, THINKS = "no-logprobs", "ignores-logprobs", 
 
 REPLIES = {**writer.REPLIES, **judges.REPLIES}
 
-_THOUGHT = "<think>\nLet me weigh this. Is it 1 or 5, A or B, Yes or No? I should keep the reply short.\n</think>\n\n"
+_THOUGHT = "<think>\nLet me weigh this. Is it 1 or 5, A or B, Yes or No?\n</think>\n\n"
 _TOKENS_PER_MESSAGE = 4
 # Near a real tokenizer's counts: most English words are one token, and other scripts take more.
-_TOKEN = re.compile(r"\s*(?:[A-Za-z]{1,7}|[0-9\u00c0-\u06ff]{1,3}|\S)|\s+")
+_TOKEN = re.compile(r"\s*(?:[A-Za-z]{1,9}|[0-9\u00c0-\u06ff]{1,3}|\S)|\s+")
 
 
 def tokens(text: str) -> list[str]:
@@ -65,10 +65,12 @@ def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
     system = "\n".join(m.text for m in request.messages if m.role in ("system", "developer"))
     kind, fields = recognise(system, request.messages[-1].text)
     text = "\n".join(message.text for message in request.messages)
+    # Rewording one of our prompts leaves its replies as they were.
+    gist = (kind, sorted(fields.items())) if kind in REPLIES else text
     choices, reply_tokens = [], 0
     for index in range(request.n or 1):
         draw = () if request.temperature == 0 else (request.seed, index)
-        asked = Request(simulation, request.model, text, fields, chance(request.model, text, *draw))
+        asked = Request(simulation, request.model, text, fields, chance(request.model, gist, *draw))
         choice, count = _choice(request, REPLIES.get(kind, writer.anything)(asked))
         choices.append({"index": index, **choice})
         reply_tokens += count
@@ -120,7 +122,7 @@ def chunks(request: ChatRequest, completion: Json) -> Iterator[Json]:
     """The same completion as a stream, one token at a time."""
     head = {key: completion[key] for key in ("id", "created", "model")} | {"object": "chat.completion.chunk"}
     for choice in completion["choices"]:
-        blank = {"index": choice["index"], "delta": {}, "logprobs": None, "finish_reason": None}
+        blank: Json = {"index": choice["index"], "delta": {}, "logprobs": None, "finish_reason": None}
         yield {**head, "choices": [{**blank, "delta": {"role": "assistant", "content": ""}}]}
         for place, token in enumerate(tokens(choice["message"]["content"])):
             logprobs = choice["logprobs"] and {"content": choice["logprobs"]["content"][place : place + 1]}
