@@ -1,0 +1,201 @@
+"""What a provider can do to a run, over real HTTP."""
+
+import asyncio
+import json
+import math
+import socket
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from aiohttp import web
+from langchain_core.callbacks import UsageMetadataCallbackHandler
+from langchain_core.messages import AIMessage
+from langchain_openai import ChatOpenAI
+
+from caredio_graph import CaredioError, create_optimizer, create_scorer
+from caredio_graph.models import limiter
+
+PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
+REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The seconds that the limiter asks to wait for, which pass at once."""
+    asked = []
+
+    async def sleep(seconds):
+        asked.append(seconds)
+
+    monkeypatch.setattr(limiter, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
+    return asked
+
+
+def failure(status, message="Something went wrong.", code=None, headers=None):
+    return web.json_response({"error": {"message": message, "code": code}}, status=status, headers=headers)
+
+
+def fail(stand_in, kind, times, *response, **details):
+    """Fail each request of one kind so many times, and return how often each was sent."""
+    sent = Counter()
+
+    async def intercept(call):
+        if kind not in (None, call.kind):
+            return None
+        sent[call.text] += 1
+        return failure(*response, **details) if sent[call.text] <= times else None
+
+    stand_in.intercept = intercept
+    return sent
+
+
+@pytest.mark.parametrize("status", [408, 429, 500, 503])
+def test_a_passing_fault_drops_no_vote(remote, stand_in, tmp_path, status):
+    expected = create_scorer(**remote | {"workspace": tmp_path / "other"}).invoke(REQUEST)
+    sent = fail(stand_in, "vote", 2, status)
+    assert create_scorer(**remote).invoke(REQUEST) == expected
+    assert set(sent.values()) == {3}
+
+
+def test_retry_after_is_obeyed_by_every_request(remote, stand_in, waits):
+    sent = fail(stand_in, "origin", 1, 429, headers={"Retry-After": "100"})
+    [pair] = create_scorer(**remote).invoke(REQUEST)["scored"]
+    assert waits.count(100) == len(sent) == 2
+    assert len(waits) >= len(sent) + len(pair.votes), "the votes, which were not refused, wait too"
+
+
+def test_when_retries_run_out_the_run_stops_and_can_continue(remote, stand_in, waits):
+    sent = fail(stand_in, "vote", math.inf, 500, "The server is overloaded.")
+    graph = create_scorer(**remote, retries=3, panel_size=1)
+    with pytest.raises(CaredioError, match=r"openai:stand-in failed.*overloaded"):
+        graph.invoke(REQUEST)
+    assert list(sent.values()) == [4], "no other layer retries"
+    assert waits == sorted(waits)
+    stand_in.reset()
+    assert graph.invoke(REQUEST)["scored"][0].scores.total is not None
+    assert list(stand_in.stats()["kinds"]) == ["vote"]
+
+
+@pytest.mark.parametrize(("status", "advice"), [(401, "Check the API key"), (404, "Check the model's name")])
+def test_a_wrong_key_or_model_gives_one_clear_error(remote, stand_in, status, advice):
+    sent = fail(stand_in, None, math.inf, status, "Refused for the key sk-not0a0real0key.")
+    with pytest.raises(CaredioError, match=advice) as caught:
+        create_scorer(**remote).invoke(REQUEST)
+    assert sent.total() == 1
+    assert "not0a0real0key" not in str(caught.value)
+
+
+def test_an_unreachable_address_gives_one_clear_error(remote, waits):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))  # bound, so that it stays ours, and not listening
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        with pytest.raises(CaredioError, match="Check the address"):
+            create_scorer(**remote | {"base_url": address}).invoke(REQUEST)
+    assert sum(waits) < 5
+
+
+def test_a_missing_key_says_what_to_set(remote, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(CaredioError, match="OPENAI_API_KEY"):
+        create_scorer(**remote).invoke(REQUEST)
+
+
+def test_a_content_filter_is_an_abstention(remote, stand_in):
+    sent = fail(stand_in, "origin", math.inf, 400, code="content_filter")
+    result = create_scorer(**remote).invoke(REQUEST)
+    [pair] = result["scored"]
+    assert pair.scores.distinctiveness is None
+    assert pair.scores.representativeness is not None
+    assert result["usage"].abstentions == len(sent) == 2
+
+
+@pytest.mark.parametrize("model", ["openai:stand-in-no-logprobs", "openai:stand-in-ignores-logprobs"])
+def test_missing_log_probabilities_are_found_out_once_and_recorded(remote, stand_in, model):
+    create_scorer(**remote | {"model": model}).invoke(REQUEST)
+    stand_in.reset()
+    [pair] = create_scorer(**remote | {"model": model}).invoke(REQUEST | {"culture": "India"})["scored"]
+    assert {vote.source for vote in pair.votes} == {"stated"}
+    assert pair.scores.total is not None
+    assert set(stand_in.stats()["kinds"]) == {"vote", "stated_origin"}
+    assert stand_in.stats()["kinds"]["vote"]["calls"] == len(pair.votes)
+
+
+def test_a_reasoning_model_works_and_its_thoughts_reach_no_output(remote):
+    graph = create_optimizer(**remote | {"model": "openai:stand-in-thinking"}, answer_words=30, rounds=2)
+    result = graph.invoke({"culture": "Japan", "question": PAIR["question"], "contrasts": ["China"]})
+    assert result["usage"].abstentions == 0
+    assert all(each.winner is not None for each in result["rounds"])
+    assert "think>" not in str(result)
+    assert "weigh this" not in str(result)
+
+
+@pytest.mark.parametrize(
+    ("content", "delivered"),
+    [
+        (f"<think>secret</think>{PAIR['answer']}", True),
+        (f"<think></think>\n{PAIR['answer']}", True),
+        (f"secret\n</think>\n{PAIR['answer']}", True),
+        ([{"type": "reasoning", "reasoning": "secret"}, {"type": "text", "text": PAIR["answer"]}], True),
+        ("<think>We usually bring the secret", False),
+    ],
+    ids=["full", "empty", "closing only", "content blocks", "unclosed"],
+)
+def test_no_form_of_reasoning_reaches_an_answer(scripted, offline, content, delivered):
+    graph = create_optimizer(scripted(answer=AIMessage(content)), **offline, rounds=1)
+    result = graph.invoke({"culture": "Japan", "question": PAIR["question"]})
+    assert (result["sample"] and result["sample"].answer) == (PAIR["answer"] if delivered else None)
+    assert "secret" not in str(result)
+
+
+@pytest.mark.parametrize("logprob", [None, -9999.0, -math.inf, math.nan])
+def test_odd_log_probabilities_give_finite_scores(scripted, offline, logprob):
+    def origin(call):
+        own, other = "AB" if "Japan" in call["options"].splitlines()[0] else "BA"
+        top = [{"token": f" {own}", "logprob": 0.0}, {"token": other, "logprob": logprob}]
+        return AIMessage(own, response_metadata={"logprobs": {"content": [{"top_logprobs": top}]}})
+
+    [pair] = create_scorer(scripted(origin=origin), **offline).invoke(REQUEST)["scored"]
+    assert 0 < pair.scores.distinctiveness <= 1
+    assert json.loads(json.dumps(pair.model_dump(), allow_nan=False))["origin"]["Japan"] > 0.5
+
+
+def test_requests_at_once_reach_the_limit_and_stay_within_it(remote, stand_in):
+    limit, waiting, peak, full = 3, 0, 0, asyncio.Event()
+
+    async def hold_until_full(call):
+        nonlocal waiting, peak
+        if call.kind == "origin":
+            waiting += 1
+            peak = max(peak, waiting)
+            if waiting == limit:
+                asyncio.get_running_loop().call_later(0.1, full.set)
+            await asyncio.wait_for(full.wait(), 60)
+            waiting -= 1
+
+    stand_in.intercept = hold_until_full
+    pairs = [PAIR | {"answer": f"We bring the gift that is number {number}."} for number in range(4)]
+    create_scorer(**remote, concurrency=limit).invoke(REQUEST | {"pairs": pairs})
+    assert peak == limit
+
+
+def test_equal_requests_are_paid_for_once(remote, stand_in):
+    first, second = create_scorer(**remote).invoke(REQUEST | {"pairs": [PAIR, PAIR]})["scored"]
+    assert first == second
+    assert stand_in.stats()["kinds"]["vote"]["calls"] == len(first.votes)
+
+
+def test_a_model_object_works_and_callbacks_see_every_call(remote, stand_in):
+    handler = UsageMetadataCallbackHandler()
+    model = ChatOpenAI(model="stand-in", base_url=stand_in.url, streaming=True)
+    [pair] = create_scorer(**remote | {"model": model}).invoke(REQUEST, {"callbacks": [handler]})["scored"]
+    assert {vote.source for vote in pair.votes} == {"logprobs"}
+    assert handler.usage_metadata["stand-in"]["input_tokens"] == stand_in.stats()["prompt_tokens"]
+
+
+def test_a_model_objects_own_retries_do_not_multiply_ours(remote, stand_in):
+    sent = fail(stand_in, "vote", math.inf, 500, headers={"Retry-After": "0.001"})
+    model = ChatOpenAI(model="stand-in", base_url=stand_in.url)
+    with pytest.raises(CaredioError):
+        create_scorer(**remote | {"model": model}, retries=1, panel_size=1).invoke(REQUEST)
+    assert list(sent.values()) == [2]
