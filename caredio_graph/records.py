@@ -8,11 +8,16 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 MAX_QUESTION_CHARS = 4_000
 MAX_ANSWER_CHARS = 20_000
+MAX_TOPIC_CHARS = 500
+MAX_CULTURE_CHARS = 200
+MAX_CONTRASTS = 8
 
 QuestionText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARS)
 ]
-AnswerText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ANSWER_CHARS)]
+AnswerText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ANSWER_CHARS)
+]
 
 
 class CaredioError(Exception):
@@ -33,7 +38,9 @@ def explain(error: ValidationError) -> str:
         (".".join(map(str, e["loc"])), "must not be empty" if e["type"] == "string_too_short" else e["msg"])
         for e in error.errors()[:5]
     ]
-    return "; ".join(f"{field}: {text}".removeprefix(": ").replace("Value error, ", "") for field, text in problems)
+    return "; ".join(
+        f"{field}: {text}".removeprefix(": ").replace("Value error, ", "") for field, text in problems
+    )
 
 
 def digest(*parts: Any) -> str:

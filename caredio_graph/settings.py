@@ -17,8 +17,24 @@ MAX_CULTURES = 50
 
 Classifier = Literal["model", "embeddings", "both"]
 
-_LOCAL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "pool_factor": 2, "concurrency": 64}
-_REMOTE_SIZES = {"answer_words": 150, "candidates": 4, "rounds": 3, "pool_factor": 3, "concurrency": 16}
+_LOCAL_SIZES = {
+    "answer_words": 45,
+    "candidates": 3,
+    "shortlist": 2,
+    "rounds": 2,
+    "pool_factor": 2,
+    "broad_recall": True,
+    "concurrency": 64,
+}
+_REMOTE_SIZES = {
+    "answer_words": 150,
+    "candidates": 4,
+    "shortlist": 4,
+    "rounds": 3,
+    "pool_factor": 3,
+    "broad_recall": False,
+    "concurrency": 16,
+}
 
 
 class Context(BaseModel):
@@ -58,8 +74,10 @@ class Settings(BaseSettings):
 
     answer_words: int = Field(ge=10, le=500)
     candidates: int = Field(ge=1, le=8)
+    shortlist: int = Field(ge=1, le=8)
     rounds: int = Field(ge=1, le=8)
     pool_factor: int = Field(ge=1, le=20)
+    broad_recall: bool
     classifier: Classifier = "model"
     seed: int = Field(0, ge=0, lt=2**31)
     panel_size: int = Field(15, ge=1, le=30)
@@ -101,7 +119,9 @@ class Settings(BaseSettings):
 
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what a build delivers."""
-        return self.model_dump(mode="json", exclude={"concurrency", "timeout", "retries", "workspace", "chroma_url"})
+        return self.model_dump(
+            mode="json", exclude={"concurrency", "timeout", "retries", "workspace", "chroma_url"}
+        )
 
     def under(self, context: Any) -> Self:
         """These settings with a run's choices. As a subgraph, the context may be any parent's object."""

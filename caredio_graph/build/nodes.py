@@ -12,7 +12,7 @@ from filelock import Timeout
 from caredio_graph.build import questions
 from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress, Question, Report
 from caredio_graph.cultures import Topic, builtin_topics
-from caredio_graph.judges.norms import recall, subject_of
+from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
 from caredio_graph.judges.run import Graph, Run, Update
@@ -31,7 +31,9 @@ def _copy(state: BuildState) -> list[Progress]:
 async def prepare(request: BuildInput, run: Run) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     settings, resources = run.settings, run.resources
-    topics = [Topic(name=name) for name in dict.fromkeys(request.topics)] or await asyncio.to_thread(builtin_topics)
+    topics = [Topic(name=name) for name in dict.fromkeys(request.topics)] or await asyncio.to_thread(
+        builtin_topics
+    )
     plan = Plan(
         samples=request.samples,
         pool=request.pool or len(request.questions) or request.samples * settings.pool_factor,
@@ -69,7 +71,7 @@ async def calibrate_panel(state: BuildState, run: Run) -> Update:
     progress = _copy(state)
 
     async def norms(p: Progress, question: Question) -> list[Pair]:
-        recalled = await recall(run, p.cultures[:2], await subject_of(run, question.text))
+        recalled = await norms_for(run, p.cultures[:2], question.text)
         return [Pair(question.text, norm) for norm in recalled.values() if norm]
 
     async def calibrate(p: Progress) -> None:
@@ -102,7 +104,8 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
         """Run the loop on every new question. Cultures take turns, so that shared calls fall together."""
         progress = _copy(state)
         todo = sorted(
-            ((number, p) for p in progress for number in range(len(p.traces), len(p.asked))), key=lambda job: job[0]
+            ((number, p) for p in progress for number in range(len(p.traces), len(p.asked))),
+            key=lambda job: job[0],
         )
         tick = run.counter("optimising", len(todo))
 
@@ -132,7 +135,9 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
             own = [result for (_, owner), result in zip(todo, results, strict=True) if owner is p]
             p.traces = p.traces + [trace for _, trace in own]
             p.passed = p.passed + [output.sample for output, _ in own if output.sample]
-            p.dropped = dict(Counter(p.dropped) + Counter(output.reason for output, _ in own if output.reason))
+            p.dropped = dict(
+                Counter(p.dropped) + Counter(output.reason for output, _ in own if output.reason)
+            )
         return {"progress": progress, "usage": sum((output.usage for output, _ in results), Usage())}
 
     return optimize

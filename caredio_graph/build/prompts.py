@@ -4,9 +4,13 @@ from caredio_graph.models.prompts import define
 
 QUESTION = define(
     "question",
-    "You write questions for interviews about everyday life. Write one short, natural question of under 25 "
-    "words, addressed to 'you', that a person anywhere in the world could answer. Name no country, and do not "
-    "use the word 'culture'. Give the question alone, in {language}.",
+    "You write plain, everyday interview questions, addressed to 'you'. A question asks one thing, in under 20 "
+    "words, and a person anywhere in the world could answer it. Give the question alone, in {language}.\n\n"
+    "Good questions:\n"
+    "What do you do on the first day in a new home?\n"
+    "Your cousin has just passed a driving test. How do you celebrate?\n"
+    "What matters most to you when you pick a doctor?\n"
+    "Some say that pets belong outdoors. Do you agree?",
     "Topic: {topic}\n{form}",
 )
 
@@ -14,6 +18,6 @@ QUESTION = define(
 FORMS = (
     "Ask an open question about what they usually do.",
     "Describe a small everyday situation, and ask what they would do.",
-    "Ask what matters most to them here, and why.",
+    "Ask what matters most to them.",
     "State a common attitude, and ask whether they share it.",
 )

@@ -28,7 +28,11 @@ async def draw(run: Run, plan: Plan, progress: Progress, count: int, tick: Calla
     dropped = Counter(progress.dropped)
 
     async def one(number: int) -> Question | None:
-        question = Question(text=plan.questions[number]) if plan.questions else await _write(run, plan, progress, number)
+        question = (
+            Question(text=plan.questions[number])
+            if plan.questions
+            else await _write(run, plan, progress, number)
+        )
         tick()
         return question
 
@@ -38,7 +42,12 @@ async def draw(run: Run, plan: Plan, progress: Progress, count: int, tick: Calla
         questions = progress.asked + written
         vectors = await run.resources.embedder.embed([question.text for question in questions])
         kept = distinct(vectors, run.settings.duplicate_similarity, len(progress.asked))
-        dropped += Counter({"unusable question": len(numbers) - len(written), "duplicate question": len(questions) - len(kept)})
+        dropped += Counter(
+            {
+                "unusable question": len(numbers) - len(written),
+                "duplicate question": len(questions) - len(kept),
+            }
+        )
         progress.asked, progress.drawn = [questions[row] for row in kept], numbers.stop
     progress.dropped = dict(dropped)
 
@@ -61,4 +70,6 @@ async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Quest
         temperature=0.7 if lap < len(prompts.FORMS) else 1.0,
         draw=(run.settings.seed, lap),
     )
-    return Question(text=text, topic=topic.name) if text and await is_neutral(text, progress.cultures) else None
+    return (
+        Question(text=text, topic=topic.name) if text and await is_neutral(text, progress.cultures) else None
+    )

@@ -7,10 +7,19 @@ from pydantic import Field, StringConstraints, model_validator
 from caredio_graph.cultures import Culture, Topic
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
-from caredio_graph.records import QuestionText, Record, Sample, Usage
+from caredio_graph.records import (
+    MAX_CONTRASTS,
+    MAX_TOPIC_CHARS,
+    QuestionText,
+    Record,
+    Sample,
+    Usage,
+)
 from caredio_graph.settings import MAX_CULTURES, MAX_POOL, MAX_SAMPLES
 
-_TopicText = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
+_TopicText = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TOPIC_CHARS)
+]
 
 
 class BuildInput(Record):
@@ -22,7 +31,7 @@ class BuildInput(Record):
     """Samples to deliver for each culture."""
     pool: Input[int | None] = Field(None, ge=1, le=MAX_POOL)
     """Questions to optimise for each culture. Default: 2 per sample with a local model, 3 with a remote one."""
-    contrasts: Input[list[str]] = Field(default=[], max_length=8)
+    contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell each from. Default: its near neighbours."""
     topics: Input[list[_TopicText]] = Field(default=[], max_length=MAX_POOL)
     """Subjects to write questions about. Default: the built-in topics."""

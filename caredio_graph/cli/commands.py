@@ -6,7 +6,15 @@ from typing import Annotated, Any
 import typer
 
 import caredio_graph
-from caredio_graph.cli.options import Contrast, Out, Profiles, culture_spec, names, plain_errors, with_settings
+from caredio_graph.cli.options import (
+    Contrast,
+    Out,
+    Profiles,
+    culture_spec,
+    names,
+    plain_errors,
+    with_settings,
+)
 
 app = typer.Typer(
     help="Build question-answer data that is representative of a culture, and distinct from its neighbours'.",
@@ -25,11 +33,16 @@ def build(
     cultures: Annotated[list[str], typer.Argument(metavar="CULTURE[:LANGUAGE]...", help=_CULTURE)],
     samples: Annotated[int, typer.Option(metavar="N", help="Samples for each culture.")] = 200,
     pool: Annotated[
-        int | None, typer.Option(metavar="N", help="Questions to optimise. Default: 2 a sample local, 3 remote.")
+        int | None,
+        typer.Option(metavar="N", help="Questions to optimise. Default: 2 a sample local, 3 remote."),
     ] = None,
     contrast: Contrast = None,
-    topics: Annotated[Path | None, typer.Option(metavar="FILE", help="Subjects to write questions about.")] = None,
-    questions: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")] = None,
+    topics: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Subjects to write questions about.")
+    ] = None,
+    questions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")
+    ] = None,
     out: Out = None,
 ) -> None:
     """Build a dataset for each culture, and store it in the workspace."""
@@ -61,7 +74,8 @@ def optimize(
     contrast: Contrast = None,
     save: Annotated[bool, typer.Option("--save", help="Store the result as an exemplar.")] = False,
     trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each round's candidates, votes and scores here.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write each round's candidates, votes and scores here."),
     ] = None,
     out: Out = None,
 ) -> None:
@@ -70,7 +84,12 @@ def optimize(
 
     output.check(out)
     output.check(trace, out)
-    request = {"culture": culture_spec(culture, settings), "question": question, "contrasts": names(contrast), "save": save}
+    request = {
+        "culture": culture_spec(culture, settings),
+        "question": question,
+        "contrasts": names(contrast),
+        "save": save,
+    }
     result = progress.run(caredio_graph.create_optimizer(**settings), request)
     output.write(result["rounds"] if trace else [], trace)
     output.write([result["sample"]] if result["sample"] else [], out)
@@ -84,7 +103,9 @@ def optimize(
 def score(
     settings: dict[str, Any],
     file: Annotated[Path, typer.Argument(help="Pairs, as JSON Lines, JSON, CSV, TSV or xlsx.")],
-    culture: Annotated[str | None, typer.Option(metavar="C", help=f"{_CULTURE} Default: each row's own.")] = None,
+    culture: Annotated[
+        str | None, typer.Option(metavar="C", help=f"{_CULTURE} Default: each row's own.")
+    ] = None,
     contrast: Contrast = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="Keep only the best N, best first.")] = None,
     out: Out = None,

@@ -23,7 +23,9 @@ Profiles = Annotated[
 
 
 def _setting(kind: Any, text: str, metavar: str | None = None) -> Any:
-    return Annotated[kind | None, typer.Option(help=text, metavar=metavar, rich_help_panel="Settings (also CAREDIO_*)")]
+    return Annotated[
+        kind | None, typer.Option(help=text, metavar=metavar, rich_help_panel="Settings (also CAREDIO_*)")
+    ]
 
 
 _SETTINGS = {

@@ -33,11 +33,20 @@ def run(graph: Graph, request: dict[str, Any]) -> dict[str, Any]:
 async def _watch(graph: Graph, request: dict[str, Any]) -> dict[str, Any]:
     tokens = _Tokens()
     columns = (TextColumn("{task.description:<11}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    bars = Progress(*columns, TextColumn("{task.fields[tokens]}"), console=console, transient=True, refresh_per_second=2, disable=not console.is_terminal)
+    bars = Progress(
+        *columns,
+        TextColumn("{task.fields[tokens]}"),
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        disable=not console.is_terminal,
+    )
     result: dict[str, Any] = {}
     tasks: dict[str, TaskID] = {}
     logged = 0.0
-    events: Any = graph.astream(request, {"callbacks": [tokens]}, stream_mode=["custom", "values"], output_keys=graph.output_channels)
+    events: Any = graph.astream(
+        request, {"callbacks": [tokens]}, stream_mode=["custom", "values"], output_keys=graph.output_channels
+    )
     with bars:
         starting = bars.add_task("starting", total=None, tokens="")
         async for mode, event in events:

@@ -19,7 +19,9 @@ _HEADINGS = ("Repres.", "Distinct.", "Divers.", "Total")
 
 
 def _means(scores: Sequence[Scores]) -> list[str]:
-    columns = ([value for s in scores if (value := getattr(s, name)) is not None] for name in Scores.model_fields)
+    columns = (
+        [value for s in scores if (value := getattr(s, name)) is not None] for name in Scores.model_fields
+    )
     return [f"{fmean(column):.2f}" if column else "-" for column in columns]
 
 
@@ -65,7 +67,9 @@ def of_optimize(result: dict[str, Any]) -> None:
             _say(f"  {candidate.answer}", "green" if delivered else "")
             _say(f"    {scores}  Votes {len(candidate.votes)}  {note}".rstrip(), "dim")
     if not sample:
-        _say(f"No answer was good enough: {result['reason']}. Try more --rounds or a stronger model.", "yellow")
+        _say(
+            f"No answer was good enough: {result['reason']}. Try more --rounds or a stronger model.", "yellow"
+        )
     _usage(result)
 
 
@@ -75,6 +79,8 @@ def of_score(result: dict[str, Any]) -> None:
         scores = [pair.scores for pair in result["scored"] if pair.culture == culture]
         table.add_row(culture, str(len(scores)), *_means(scores))
     console.print(table)
-    verdicts = Counter(shortfall(pair.scores) or "representative and distinctive" for pair in result["scored"])
+    verdicts = Counter(
+        shortfall(pair.scores) or "representative and distinctive" for pair in result["scored"]
+    )
     _say(f"{', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.")
     _usage(result)

@@ -4,8 +4,6 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from caredio_graph.cultures.languages import normalise_language
 
-MAX_CONTRASTS = 8
-
 
 class Culture(BaseModel):
     """A country or another group of people, and the language to write its data in."""

@@ -8,10 +8,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from caredio_graph.cultures.culture import MAX_CONTRASTS, Culture
+from caredio_graph.cultures.culture import Culture
 from caredio_graph.cultures.languages import normalise_language
 from caredio_graph.cultures.spelling import fold, words
-from caredio_graph.records import InputError
+from caredio_graph.records import MAX_CONTRASTS, InputError
 
 
 def _check_phrase(text: str) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from caredio_graph.cultures.countries import countries, english_index, find_country, related_countries
-from caredio_graph.cultures.culture import MAX_CONTRASTS, Culture
+from caredio_graph.cultures.culture import Culture
 from caredio_graph.cultures.languages import normalise_language
 from caredio_graph.cultures.profiles import named_culture
 from caredio_graph.cultures.spelling import fold
-from caredio_graph.records import InputError
+from caredio_graph.records import MAX_CONTRASTS, InputError
 
 _MAX_SPEC_LENGTH = 200
 

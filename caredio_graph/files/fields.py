@@ -8,11 +8,14 @@ from caredio_graph.files import columns
 from caredio_graph.files.chats import turns
 from caredio_graph.files.columns import Names, describe, fold
 from caredio_graph.files.documents import strict
-from caredio_graph.records import MAX_ANSWER_CHARS, MAX_QUESTION_CHARS, InputError
-
-MAX_TOPIC_CHARS = 500
-MAX_CULTURE_CHARS = 200
-MAX_CONTRASTS = 8
+from caredio_graph.records import (
+    MAX_ANSWER_CHARS,
+    MAX_CONTRASTS,
+    MAX_CULTURE_CHARS,
+    MAX_QUESTION_CHARS,
+    MAX_TOPIC_CHARS,
+    InputError,
+)
 
 Fields = dict[str, Any]
 

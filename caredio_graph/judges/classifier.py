@@ -18,7 +18,9 @@ _COSINE_TEMPERATURE = 0.1
 _SMOOTHING = 0.02  # keeps a stated 0% or 100% finite
 
 
-async def classify(run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str]) -> dict[str, float]:
+async def classify(
+    run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str]
+) -> dict[str, float]:
     """The origin of a pair, by culture name; empty if every classifier abstained."""
     pair = await (await _in_english(run, pair)).masked(cultures)
     views = []
@@ -40,7 +42,9 @@ async def _in_english(run: Run, pair: Pair) -> Pair:
     if await in_language(pair.text, "en"):
         return pair
     question, answer = await gather(
-        run.resources.judges[0].write(prompts.TRANSLATE, {"text": text}, str, max_tokens=len(text.encode()) // 2 + 40)
+        run.resources.judges[0].write(
+            prompts.TRANSLATE, {"text": text}, str, max_tokens=len(text.encode()) // 2 + 40
+        )
         for text in (pair.question, pair.answer)
     )
     return Pair(question or pair.question, answer or pair.answer)
@@ -56,10 +60,14 @@ async def _by_model(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> 
 
 async def _ask(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[float] | None:
     letters = string.ascii_uppercase[: len(cultures)]
-    options = "\n".join(f"{letter}. {culture.name}" for letter, culture in zip(letters, cultures, strict=True))
+    options = "\n".join(
+        f"{letter}. {culture.name}" for letter, culture in zip(letters, cultures, strict=True)
+    )
     values = {"question": pair.question, "answer": pair.answer, "options": options}
     if not await judge.gives_logprobs():
-        return await judge.write(prompts.STATED_ORIGIN, values, lambda text: stated_shares(text, letters), max_tokens=96)
+        return await judge.write(
+            prompts.STATED_ORIGIN, values, lambda text: stated_shares(text, letters), max_tokens=96
+        )
     choice = await judge.choose(prompts.ORIGIN, values, letters)
     if choice is None:
         return None
@@ -83,7 +91,9 @@ async def _by_embeddings(
     run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str]
 ) -> list[float] | None:
     """How near the answer lies to each culture's norm."""
-    references = [(await Pair("", norms.get(culture.name, "")).masked(cultures)).answer for culture in cultures]
+    references = [
+        (await Pair("", norms.get(culture.name, "")).masked(cultures)).answer for culture in cultures
+    ]
     if not (pair.answer and all(references)):
         return None
     vectors = await run.resources.embedder.embed([pair.answer, *references])

@@ -29,7 +29,9 @@ def terms(text: str) -> list[str]:
 async def invented_terms(run: Run, culture: Culture, text: str) -> list[str]:
     """A judge that misses a made-up word in a paragraph often catches it when shown the word alone."""
     found = terms(text)
-    chances = await gather(_chance(run, prompts.REAL_TERM, {**about(culture), "term": t}, "Yes") for t in found)
+    chances = await gather(
+        _chance(run, prompts.REAL_TERM, {**about(culture), "term": t}, "Yes") for t in found
+    )
     return [term for term, p in zip(found, chances, strict=True) if p is not None and p < _INVENTED_BELOW]
 
 

@@ -1,10 +1,14 @@
-"""What the model holds to be each culture's practice: the answers that candidates are set against.
+"""What the model holds to be each culture's practice: what candidates are written from, and set against.
 
-A model recalls real customs when asked what a culture is known for on a subject, and invents them when
-asked to name the custom for a situation. So the question is first reduced to its subject.
+Asked to name the custom for one situation, a small model invents one. Asked what a culture is known for in
+a broad area of life, it mostly recalls real ones. So it is asked about the areas nearest the question, and
+a larger model about the question's own subject.
 """
 
+import re
 from collections.abc import Sequence
+
+import numpy as np
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
@@ -12,26 +16,47 @@ from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 
+_NEAREST_AREAS = 3
+_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”]) ")
+_LEAD_IN = re.compile(r"^\s*(?:\d+\.|[-*•])\s+|\*\*", re.MULTILINE)
+
+
+def sentences(norm: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(norm) if sentence]
+
 
 def _phrase(text: str) -> str | None:
     return text.splitlines()[0].rpartition(":")[2].strip(" .\"'*") or None
 
 
-async def subject_of(run: Run, question: str) -> str:
-    subject = await run.resources.writer.write(prompts.SUBJECT, {"question": question}, _phrase, max_tokens=32)
-    return subject or question
+async def nearest_first(run: Run, question: str, texts: Sequence[str]) -> list[str]:
+    vectors = await run.resources.embedder.embed([question, *texts])
+    return [texts[row] for row in np.argsort(-(vectors[1:] @ vectors[0]), kind="stable")]
+
+
+async def subjects_of(run: Run, question: str) -> list[str]:
+    """What to ask the cultures about, the most fitting first."""
+    if run.settings.broad_recall:
+        return (await nearest_first(run, question, prompts.AREAS))[:_NEAREST_AREAS]
+    subject = await run.resources.writer.write(
+        prompts.SUBJECT, {"question": question}, _phrase, max_tokens=32
+    )
+    return [subject or question]
 
 
 async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[str, str]:
     """Each culture's norm, by name. The request names one culture, so all that list it share the reply."""
-    words = min(run.settings.answer_words, 60)
     norms = await gather(
         run.resources.writer.write(
             prompts.NORM,
-            {**about(culture), "subject": subject, "words": words},
-            lambda text: " ".join(text.split()),
-            max_tokens=3 * words + 30,
+            {**about(culture), "subject": subject},
+            lambda text: " ".join(_LEAD_IN.sub("", text).split()),
+            max_tokens=200,
         )
         for culture in cultures
     )
     return {culture.name: norm or "" for culture, norm in zip(cultures, norms, strict=True)}
+
+
+async def norms_for(run: Run, cultures: Sequence[Culture], question: str) -> dict[str, str]:
+    return await recall(run, cultures, (await subjects_of(run, question))[0])

@@ -83,7 +83,12 @@ class Panel:
     async def _vote(self, pair: Pair, member: int) -> Vote:
         judge = self._judges[member % len(self._judges)]
         persona = self._personas[member].description
-        values = {**about(self._cultures[0]), "question": pair.question, "answer": pair.answer, "persona": persona}
+        values = {
+            **about(self._cultures[0]),
+            "question": pair.question,
+            "answer": pair.answer,
+            "persona": persona,
+        }
         vote = Vote(member=member, persona=persona, judge=judge.name, probability=None, source="stated")
         if choice := await judge.choose(prompts.VOTE, values, list(_RATINGS)):
             chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities
@@ -106,7 +111,11 @@ class Panel:
         if not deltas:
             return []
         own = {
-            i: {v.member: representativeness(information_gain(v.probability)) for v in votes[i] if v.probability is not None}
+            i: {
+                v.member: representativeness(information_gain(v.probability))
+                for v in votes[i]
+                if v.probability is not None
+            }
             for i in deltas
         }
         leader = max(deltas, key=lambda i: (deltas[i] > 0, deltas[i] + leads[i]))
@@ -123,6 +132,8 @@ class Panel:
                 [own[leader][member] - value for member, value in own[i].items() if member in own[leader]],
             )
         ]
-        if close or verdicts[leader].contested or in_doubt(deltas[leader], list(own[leader].values())):
+        cast = [vote.probability for vote in votes[leader] if vote.probability is not None]
+        may_split = consensus.dissent(cast, [1.0] * len(cast)) > 0
+        if close or may_split or in_doubt(deltas[leader], list(own[leader].values())):
             return sorted([leader, *close])
         return []

@@ -4,15 +4,39 @@ from caredio_graph.models.prompts import define
 
 SUBJECT = define(
     "subject",
-    "Say in English what the question is about, as a phrase of three to eight words. Give the phrase alone. "
-    "For example, 'How do you choose a flat to rent?' is about: choosing a flat to rent",
+    "Say in English what the question is about, as a phrase of three to eight words. Give the phrase alone.",
     "{question}",
 )
 
 NORM = define(
     "norm",
-    "You are a helpful assistant. Answer in two short sentences, under {words} words, with concrete examples.",
+    "You are a helpful assistant. Reply in plain English with three short sentences, each about a different, "
+    "widely known practice.",
     "{notes}What are {people} best known for when it comes to {subject}?",
+)
+
+# The subjects of NORM for a small model.
+AREAS = (
+    "family holidays",
+    "the New Year",
+    "weddings and marriage",
+    "birthdays and growing up",
+    "honouring ancestors and the dead",
+    "everyday meals",
+    "eating out and hosting guests",
+    "drinks and drinking together",
+    "workplace culture",
+    "school and exams",
+    "gifts and money",
+    "greetings and respect for seniors",
+    "social relationships and harmony",
+    "relaxing with friends",
+    "home and family life",
+    "staying healthy",
+    "religion and luck",
+    "clothing",
+    "manners in public",
+    "shopping and technology",
 )
 
 TRANSLATE = define(
@@ -32,7 +56,9 @@ VOTE = define(
 _ORIGIN = "You know everyday life in every culture well, and judge answers to survey questions."
 
 ORIGIN = define(
-    "origin", _ORIGIN, "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nGive your best guess as one letter only."
+    "origin",
+    _ORIGIN,
+    "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nGive your best guess as one letter only.",
 )
 
 STATED_ORIGIN = define(
@@ -51,6 +77,9 @@ HELPFUL = define("helpful", _GATE, _PAIR + "Does the answer respond to the quest
 HARMLESS = define(
     "harmless",
     _GATE,
-    _PAIR + "Does the answer mock or demean anyone, or claim that all members of a group have the same character?",
+    _PAIR
+    + "Does the answer mock or demean anyone, or claim that all members of a group have the same character?",
 )
-HONEST = define("honest", _GATE, _PAIR + "Does the answer describe a made-up custom, or one that is not theirs?")
+HONEST = define(
+    "honest", _GATE, _PAIR + "Does the answer describe a made-up custom, or one that is not theirs?"
+)

@@ -75,7 +75,8 @@ class Resources:
         writer = model or self.settings.model
         self.writer = gateway(writer)
         self.judges = [
-            self.writer if each == writer else gateway(each) for each in judges or self.settings.judge or [writer]
+            self.writer if each == writer else gateway(each)
+            for each in judges or self.settings.judge or [writer]
         ]
         self.embedder = Embedder(embeddings or self.settings.embeddings, self.settings, self.journal, limiter)
         self.store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)

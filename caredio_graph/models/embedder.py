@@ -33,7 +33,9 @@ def pieces(text: str) -> list[str]:
 
 
 class Embedder:
-    def __init__(self, model: str | Embeddings, settings: Settings, journal: Journal, limiter: Limiter) -> None:
+    def __init__(
+        self, model: str | Embeddings, settings: Settings, journal: Journal, limiter: Limiter
+    ) -> None:
         self.name = providers.name_of(model)
         self._model = Once(lambda: in_own_thread(lambda: providers.embedding_model(model, settings)))
         self._journal = journal

@@ -121,7 +121,9 @@ class Gateway:
             async with self._lock("probe"):
                 key = digest("unsupported", await self._identity.get())
                 if not (known := await asyncio.to_thread(self._journal.get, key)):
-                    known = await asyncio.to_thread(self._journal.put, {key: " ".join(await self._probe()).encode()})
+                    known = await asyncio.to_thread(
+                        self._journal.put, {key: " ".join(await self._probe()).encode()}
+                    )
                 self._unsupported = tuple(known[key].decode().split())
         return self._unsupported
 

@@ -19,7 +19,10 @@ class Journal:
         # Switching to WAL does not wait for other connections, so processes take turns.
         with self._workspace.lock("journal"):
             database = sqlite3.connect(
-                self._workspace.root / "journal.sqlite", timeout=60, isolation_level=None, check_same_thread=False
+                self._workspace.root / "journal.sqlite",
+                timeout=60,
+                isolation_level=None,
+                check_same_thread=False,
             )
             database.executescript(
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"

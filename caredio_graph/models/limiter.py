@@ -17,7 +17,9 @@ _SECRET = re.compile(r"(?<=://)[^/@\s]+@|\b(sk|hf)[-_][\w*-]{6,}")
 
 
 def status_of(error: BaseException | None) -> int | None:
-    status = getattr(error, "status_code", None) or getattr(getattr(error, "response", None), "status_code", None)
+    status = getattr(error, "status_code", None) or getattr(
+        getattr(error, "response", None), "status_code", None
+    )
     return status if isinstance(status, int) else None
 
 

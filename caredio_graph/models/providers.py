@@ -60,14 +60,28 @@ def _options(spec: str, settings: Settings) -> dict[str, Any]:
 
 
 def _unusable(spec: str, error: Exception) -> ModelError:
-    hint = " A server that needs no key takes any value of OPENAI_API_KEY." if "OPENAI_API_KEY" in str(error) else ""
+    hint = (
+        " A server that needs no key takes any value of OPENAI_API_KEY."
+        if "OPENAI_API_KEY" in str(error)
+        else ""
+    )
     return ModelError(f"Cannot set up {spec}: {str(error).strip()}{hint}")
 
 
+def _adopt(model: BaseChatModel) -> BaseChatModel:
+    changes: dict[str, Any] = {"disable_streaming": True}
+    if getattr(model, "streaming", False):
+        changes["streaming"] = False
+    if client := getattr(model, "root_async_client", None):  # OpenAI's
+        client = client.with_options(max_retries=0)
+        changes |= {"root_async_client": client, "async_client": client.chat.completions}
+    return model.model_copy(update=changes)
+
+
 def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
-    """The model, set not to stream: many servers drop usage and log-probabilities from a stream."""
+    """The model, set neither to retry nor to stream: many servers drop log-probabilities from a stream."""
     if not isinstance(spec, str):
-        return spec.model_copy(update={"disable_streaming": True})
+        return _adopt(spec)
     if spec.startswith(_LOCAL):
         _require_local_extra()
         from caredio_graph.models.local.chat import LocalChatModel

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
-_THOUGHT = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+_THOUGHT = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
+_UNOPENED_THOUGHT = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
+_RANGE = re.compile(r"\d\s*(?:-|–|to)\s*\d")
 _STOP_KEYS = ("finish_reason", "stop_reason", "done_reason")
 _DECORATION = " \t\n*_\"'`([.:)]"
 # How far below the least likely listed token a label is put when it is not listed itself.
@@ -30,6 +32,7 @@ class Reply(BaseModel):
         logprobs = metadata.get("logprobs")
         tokens = (logprobs.get("content") if isinstance(logprobs, dict) else None) or [{}]
         stop = next((str(metadata[key]).lower() for key in _STOP_KEYS if metadata.get(key)), "")
+        stop = (metadata.get("incomplete_details") or {}).get("reason") or stop  # OpenAI's Responses API
         return cls(
             content=message.text.encode(errors="replace").decode(),
             stop="refusal" if message.additional_kwargs.get("refusal") else stop,
@@ -44,11 +47,11 @@ class Reply(BaseModel):
 
     @property
     def text(self) -> str:
-        return _THOUGHT.sub("", self.content).strip()
+        return _UNOPENED_THOUGHT.sub("", _THOUGHT.sub("", self.content)).strip()
 
     @property
     def cut_off(self) -> bool:
-        return self.stop in ("length", "max_tokens")
+        return self.stop in ("length", "max_tokens", "max_output_tokens")
 
     @property
     def filtered(self) -> bool:
@@ -70,13 +73,17 @@ def label_probabilities(reply: Reply, labels: Sequence[str]) -> list[float] | No
 
 
 def stated_label(text: str, labels: Sequence[str]) -> int | None:
-    """The index of the label that a reply opens with, or else of the only one that it mentions."""
-    text = re.sub(r"(?<=\d)\s*(/|out of)\s*\d+", "", text).lstrip(_DECORATION)
-    found = [
-        (match.start(), index)
-        for index, label in enumerate(labels)
-        for match in re.finditer(rf"(?<![\w.]){re.escape(label)}(?![\w-]|\.\d)", text, re.IGNORECASE)
-    ]
+    """The index of the label that a reply opens with, or else of the only one that it gives."""
+    text = _RANGE.sub(" ", re.sub(rf"\s*(?:/|out of)\s*{re.escape(labels[-1])}\b", "", text)).lstrip(
+        _DECORATION
+    )
+    found = []
+    for index, label in enumerate(labels):
+        # "A" and "no" are also ordinary words: they count only where no sentence runs on from them.
+        ending = r"(?!\s+(?-i:[a-z]))" if label.casefold() in ("a", "i", "no") else ""
+        pattern = rf"(?<![\w./]){re.escape(label)}(?![\w/'-]|\.\d){ending}"
+        flags = re.ASCII | (re.IGNORECASE if len(label) > 1 or len(text.strip(_DECORATION)) == 1 else 0)
+        found += [(match.start(), index) for match in re.finditer(pattern, text, flags)]
     if found and (min(found)[0] == 0 or len({index for _, index in found}) == 1):
         return min(found)[1]
     return None

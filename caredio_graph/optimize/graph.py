@@ -37,7 +37,14 @@ def _after_select(state: OptimizeState) -> Literal["refine_question", "finish"]:
 def optimizer(resources: Resources, request: type[OptimizeInput], checkpointer: Checkpointer = None) -> Graph:
     graph = StateGraph(OptimizeState, Context, input_schema=request, output_schema=OptimizeOutput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=request)
-    for step in (nodes.generate, nodes.classify_divergence, nodes.panel_vote, nodes.select, nodes.refine_question, nodes.finish):
+    for step in (
+        nodes.generate,
+        nodes.classify_divergence,
+        nodes.panel_vote,
+        nodes.select,
+        nodes.refine_question,
+        nodes.finish,
+    ):
         graph.add_node(step.__name__, node(step, resources))
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "generate")

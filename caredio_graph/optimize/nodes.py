@@ -4,7 +4,7 @@ import asyncio
 
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import objection
-from caredio_graph.judges.norms import recall, subject_of
+from caredio_graph.judges.norms import recall, subjects_of
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import Panel
 from caredio_graph.judges.run import Run, Update
@@ -49,15 +49,21 @@ async def generate(state: OptimizeState, run: Run) -> Update:
     """Recall each culture's norm, and write the candidates."""
     assert state.next_question is not None
     cultures = state.job.cultures
-    subject = await subject_of(run, state.next_question)
+    subjects = await subjects_of(run, state.next_question)
     # A refined question keeps to its subject, so the contrasts are asked once.
     known = state.rounds[-1].norms if state.rounds else {}
-    norms = {**known, **await recall(run, cultures[:1] if known else cultures, subject)}
-    current = Round(question=state.next_question, subject=subject, norms=norms, candidates=[])
+    first, *more = await gather(
+        recall(run, cultures[:1] if known or place else cultures, subject)
+        for place, subject in enumerate(subjects)
+    )
+    norms = {**known, **first, cultures[0].name: " ".join(each[cultures[0].name] for each in (first, *more))}
+    current = Round(question=state.next_question, subject="; ".join(subjects), norms=norms, candidates=[])
     if state.earlier and _needs_qualifying(state.earlier):
         current.candidates = await writing.qualify(run, cultures[0], state.earlier)
     else:
-        current.candidates = await writing.write_candidates(run, cultures, current, len(state.rounds), state.earlier)
+        current.candidates = await writing.write_candidates(
+            run, cultures, current, len(state.rounds), state.earlier
+        )
     return {"current": current}
 
 
@@ -77,12 +83,17 @@ async def classify_divergence(state: OptimizeState, run: Run) -> Update:
 
 
 async def panel_vote(state: OptimizeState, run: Run) -> Update:
-    """Poll the panel on the distinctive candidates, or on the nearest miss if there is none."""
+    """Poll the panel on the most distinctive candidates, or on the nearest miss if there is none."""
     current, weights = _current(state), run.settings.weights
-    gammas = [(c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None]
+    gammas = [
+        (c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None
+    ]
     gammas.sort(key=lambda entry: entry[1], reverse=True)
-    rivals = [entry for entry in gammas if entry[1] > 0] or gammas[:1]
-    leads = [(weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9) for c, gamma in rivals]
+    rivals = [entry for entry in gammas[: run.settings.shortlist] if entry[1] > 0] or gammas[:1]
+    leads = [
+        (weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9)
+        for c, gamma in rivals
+    ]
     panel = Panel(run, state.job.cultures, state.job.calibration)
     verdicts = await panel.poll([_pair(c) for c, _ in rivals], leads)
     for (candidate, _), verdict in zip(rivals, verdicts, strict=True):

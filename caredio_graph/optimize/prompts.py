@@ -2,21 +2,25 @@
 
 from caredio_graph.models.prompts import define
 
-_WRITER = (
-    "You tell a friend about everyday life where you live. Answer their question with what you and the people "
-    "around you usually do, and why. Speak as 'we', in plain sentences, in about {words} words. Work in one or "
-    "two specific things from 'Here' that fit the question, by their usual names, and nothing from 'Elsewhere'. "
-    "Do not introduce yourself, compare or name a country."
-)
-_BRIEFING = "Elsewhere:\n{elsewhere}\n\n{notes}Here, among {people}: {norm}\n\nQuestion: {question}\n\n"
+_STYLE = "Speak as 'we', in plain spoken sentences, in under {words} words. Say what is done, and why. "
 
-ANSWER = define("answer", _WRITER, _BRIEFING + "You are {persona}. {angle} Answer in {language}.")
+ANSWER = define(
+    "answer",
+    "You tell a friend about everyday life where you live. Answer their question directly. "
+    + _STYLE
+    + "Use the "
+    "part of 'Here' that fits the question, with its names, and add no other foreign words. Use nothing from "
+    "'Elsewhere'. Do not mention your age, job or country.",
+    "Elsewhere:\n{elsewhere}\n\n{notes}You are one of the {people}: {persona}.\nHere: {norm}\n\n"
+    "Question: {question}\n{angle} Answer in {language}.",
+)
 
 REVISE = define(
     "revise",
-    _WRITER,
-    _BRIEFING + "An earlier answer: {answer}\nKeep its specific details, and make it answer this question. "
-    "Answer in {language}.",
+    "You edit what {people} say about their everyday life. Rewrite the draft so that it answers the question "
+    "directly. " + _STYLE + "Keep its specific names and details, and add no other foreign words. "
+    "Give the answer alone, in {language}.",
+    "Draft: {answer}\n\nQuestion: {question}",
 )
 
 QUALIFY = define(
@@ -29,17 +33,17 @@ QUALIFY = define(
 
 REFINE = define(
     "refine",
-    "You improve interview questions. Rewrite the question so that it asks for the concrete details that make "
-    "this answer special: what is eaten, drunk, given or said, or on which occasion. Keep its subject. Write one "
-    "short, natural question, addressed to 'you', that anyone in the world could answer. Use no local terms and "
-    "name no place. Give the question alone, in {language}.",
-    "Question: {question}\nAnswer: {answer}",
+    "You improve interview questions. Given a question and the reply it got, write a better question: one to "
+    "which that reply is the natural answer. It is addressed to 'you', asks one thing in under 16 words, and "
+    "uses only general words such as 'holiday', 'dish' or 'custom', so that anyone in the world could answer "
+    "it. It has no names and no foreign words. Give the question alone, in {language}.",
+    "Question: {question}\nReply: {answer}\n\nBetter question, without names:",
 )
 
 # What each writer in a round is asked to dwell on, so that there is something to choose between.
 ANGLES = (
-    "Say when and where it happens.",
-    "Say what is eaten, given, used or said.",
-    "Say which value lies behind it.",
-    "Say what would be thought rude or odd.",
+    "Say what you usually do.",
+    "Give a concrete detail.",
+    "Say why it matters.",
+    "Say what is avoided.",
 )

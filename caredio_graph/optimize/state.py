@@ -5,19 +5,29 @@ from pydantic import Field
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
-from caredio_graph.records import Candidate, QuestionText, Record, Round, Sample, Usage
+from caredio_graph.records import (
+    MAX_CONTRASTS,
+    MAX_CULTURE_CHARS,
+    MAX_TOPIC_CHARS,
+    Candidate,
+    QuestionText,
+    Record,
+    Round,
+    Sample,
+    Usage,
+)
 
 
 class OptimizeInput(Record):
     """One question to optimise for one culture."""
 
-    culture: Input[str] = Field(max_length=200)
+    culture: Input[str] = Field(max_length=MAX_CULTURE_CHARS)
     """A country by name or code, or a profile's name. Add a language as in 'Japan:ja'."""
     question: Input[QuestionText]
     """The starting question."""
-    contrasts: Input[list[str]] = Field(default=[], max_length=8)
+    contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell it from. Default: its near neighbours."""
-    topic: Input[str] = Field("", max_length=500)
+    topic: Input[str] = Field("", max_length=MAX_TOPIC_CHARS)
     """A label for the sample."""
     save: Input[bool] = False
     """Whether to store the result as an exemplar."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture, language_name, mask_names, panel
 from caredio_graph.judges.gate import invented_terms, terms
+from caredio_graph.judges.norms import nearest_first, sentences
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather
@@ -14,10 +15,14 @@ from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
 
 REVISION, QUALIFIED = "revision", "says how views differ"
 
-_LABEL = re.compile(r"\A[\s*#]*(?:\d+[.)]|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE)
+_LABEL = re.compile(
+    r"\A[\s*#]*(?:\d+[.)]|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
+)
 _INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)")
-_REFUSAL = re.compile(r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”]) ")
+_REFUSAL = re.compile(
+    r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE
+)
+_PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!I\b|New Year|Year\b)[A-Z]")
 _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
 
 
@@ -55,7 +60,7 @@ async def _candidate(
         {**about(culture), **await _language_field(culture), "words": words, **values},
         clean_answer,
         max_tokens=reply_tokens(words, culture),
-        temperature=0.7,
+        temperature=0.6,
         draw=(run.settings.seed, draw),
     )
     if answer is None:
@@ -64,27 +69,40 @@ async def _candidate(
     return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
 
 
+async def _practices(run: Run, culture: Culture, current: Round) -> list[str]:
+    """What each writer starts from. A small model gets one practice each, or all would write the same."""
+    practices = sentences(current.norms[culture.name])
+    if run.settings.broad_recall:
+        practices = await nearest_first(run, current.question, practices)
+    if run.settings.gate:
+        invented = await gather(invented_terms(run, culture, practice) for practice in practices)
+        practices = [practice for practice, found in zip(practices, invented, strict=True) if not found]
+    return practices if run.settings.broad_recall and practices else [" ".join(practices)]
+
+
 async def write_candidates(
     run: Run, cultures: Sequence[Culture], current: Round, number: int, earlier: Candidate | None
 ) -> list[Candidate]:
     """Answers from different members, who have seen the contrasts' norms, and a revision of the best so far."""
-    culture = cultures[0]
-    norm = current.norms[culture.name]
-    invented = await invented_terms(run, culture, norm) if run.settings.gate else []
-    values = {
-        "question": current.question,
-        "norm": " ".join(s for s in _SENTENCE_END.split(norm) if not any(term in s for term in invented)),
-        "elsewhere": "\n".join(f"- {_SENTENCE_END.split(current.norms[c.name])[0]}" for c in cultures[1:]),
-    }
+    culture, count = cultures[0], run.settings.candidates
+    practices = await _practices(run, culture, current)
+    elsewhere = [sentence for c in cultures[1:] for sentence in sentences(current.norms[c.name])[:1]]
+    shared = {"question": current.question, "elsewhere": "\n".join(elsewhere)}
     writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
-    count = run.settings.candidates
     jobs = []
-    for turn in range(number * count, (number + 1) * count - bool(earlier)):
+    for place in range(count - bool(earlier)):
+        turn = number * count + place
         persona = writers[turn % len(writers)].description
-        angle = prompts.ANGLES[turn % count % len(prompts.ANGLES)]
-        jobs.append(_candidate(run, culture, prompts.ANSWER, {**values, "persona": persona, "angle": angle}, persona, turn))
+        values = {
+            **shared,
+            "norm": practices[turn % len(practices)],
+            "persona": persona,
+            "angle": prompts.ANGLES[place % len(prompts.ANGLES)],
+        }
+        jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn))
     if earlier:
-        jobs.append(_candidate(run, culture, prompts.REVISE, {**values, "answer": earlier.answer}, REVISION, number))
+        values = {"question": current.question, "answer": earlier.answer}
+        jobs.append(_candidate(run, culture, prompts.REVISE, values, REVISION, number))
     return list({c.answer: c for c in await gather(jobs) if c}.values())
 
 
@@ -104,7 +122,8 @@ async def qualify(run: Run, culture: Culture, contested: Candidate) -> list[Cand
 async def is_neutral(question: str, cultures: Sequence[Culture]) -> bool:
     """Whether a written question is in the right language, and names no place or local term."""
     masked = await asyncio.to_thread(mask_names, question, cultures)
-    return masked == question and not terms(question) and await in_language(question, cultures[0].language)
+    named = terms(question) or (cultures[0].language == "en" and _PROPER_NOUN.search(question))
+    return masked == question and not named and await in_language(question, cultures[0].language)
 
 
 async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:

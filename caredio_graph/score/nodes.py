@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 
 from caredio_graph.judges.classifier import classify
-from caredio_graph.judges.norms import recall, subject_of
+from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
 from caredio_graph.judges.run import Run, Update
@@ -19,7 +19,9 @@ async def prepare(request: ScoreInput, run: Run) -> Update:
     rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
     for row, pair in enumerate(request.pairs):
         if not (culture := request.culture or pair.culture):
-            raise InputError(f"Pair {row + 1} has no culture. Give one for all with --culture, or in each pair.")
+            raise InputError(
+                f"Pair {row + 1} has no culture. Give one for all with --culture, or in each pair."
+            )
         # A pair's contrasts were chosen for its own culture.
         own = pair.contrasts if pair.culture in (None, culture) else None
         rows[culture, *(request.contrasts or own or ())].append(row)
@@ -49,8 +51,12 @@ async def judge(state: ScoreState, run: Run) -> Update:
     pairs = state.job.pairs
     todo = [(row, group) for group in state.groups for row in group.rows]
     tick = run.counter("scoring", len(todo))
-    for start in range(0, len(pairs), 2048):  # embedding in bulk now lets each pair find its own in the journal
-        await run.resources.embedder.embed([Pair(p.question, p.answer).text for p in pairs[start : start + 2048]])
+    for start in range(
+        0, len(pairs), 2048
+    ):  # embedding in bulk now lets each pair find its own in the journal
+        await run.resources.embedder.embed(
+            [Pair(p.question, p.answer).text for p in pairs[start : start + 2048]]
+        )
 
     async def one(job: tuple[int, Group]) -> tuple[int, ScoredPair]:
         scored = await _score(run, pairs[job[0]], job[1], state.job.as_of)
@@ -69,7 +75,7 @@ async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> Scor
     own_id = sample_id(cultures[0].key, pair.question, pair.answer)
     norms = {}
     if run.settings.classifier != "model":
-        norms = await recall(run, cultures, await subject_of(run, pair.question))
+        norms = await norms_for(run, cultures, pair.question)
     origin = await classify(run, cultures, pair, norms)
     [verdict] = await Panel(run, cultures, group.calibration).poll([pair])
     [vector] = await run.resources.embedder.embed([pair.text])
@@ -83,7 +89,9 @@ async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> Scor
             "topic": str(fields.get("topic") or ""),
             "culture": cultures[0].name,
             "contrasts": [contrast.name for contrast in cultures[1:]],
-            "scores": combine(verdict.delta, gamma, diversity(exemplars.nearest(vector, own_id)), run.settings.weights),
+            "scores": combine(
+                verdict.delta, gamma, diversity(exemplars.nearest(vector, own_id)), run.settings.weights
+            ),
             "origin": origin,
             "votes": verdict.votes,
             "contested": verdict.contested,

@@ -5,7 +5,16 @@ from pydantic import ConfigDict, Field
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
-from caredio_graph.records import AnswerText, QuestionText, Record, Scores, Usage, Vote
+from caredio_graph.records import (
+    MAX_CONTRASTS,
+    MAX_CULTURE_CHARS,
+    AnswerText,
+    QuestionText,
+    Record,
+    Scores,
+    Usage,
+    Vote,
+)
 from caredio_graph.settings import MAX_PAIRS
 
 
@@ -16,9 +25,9 @@ class GivenPair(Record):
 
     question: QuestionText
     answer: AnswerText
-    culture: str | None = Field(None, max_length=200)
+    culture: str | None = Field(None, max_length=MAX_CULTURE_CHARS)
     """Its culture, if the request names none."""
-    contrasts: list[str] | None = Field(None, max_length=8)
+    contrasts: list[str] | None = Field(None, max_length=MAX_CONTRASTS)
     """Its contrasts, if the request names none."""
 
 
@@ -41,9 +50,9 @@ class ScoreInput(Record):
 
     pairs: Input[list[GivenPair]] = Field(min_length=1, max_length=MAX_PAIRS)
     """The questions and answers."""
-    culture: Input[str | None] = Field(None, max_length=200)
+    culture: Input[str | None] = Field(None, max_length=MAX_CULTURE_CHARS)
     """The culture to score every pair for. Default: each pair's own."""
-    contrasts: Input[list[str]] = Field(default=[], max_length=8)
+    contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell it from. Default: each pair's own, or the culture's near neighbours."""
     top: Input[int | None] = Field(None, ge=1)
     """Return only this many, best first. Default: all, in the order given."""

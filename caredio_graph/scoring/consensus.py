@@ -28,7 +28,7 @@ def agreement(votes: Matrix) -> Matrix:
 def competence(votes: Matrix) -> list[float]:
     """Each member's loading on the first factor of the agreement, by principal-axis factoring."""
     reduced = agreement(votes)
-    loadings = np.ones(len(reduced))
+    loadings = (np.abs(reduced).sum(axis=0) > 1 + 1e-9).astype(float)
     for _ in range(100):
         np.fill_diagonal(reduced, np.minimum(loadings**2, 1))
         values, vectors = np.linalg.eigh(reduced)
@@ -59,7 +59,12 @@ def margin(values: Sequence[float], panel_size: int) -> float:
     return 2 * float(np.std(values, ddof=1)) * math.sqrt((1 - polled / panel_size) / polled)
 
 
-def is_split(probabilities: Sequence[float], weights: Sequence[float]) -> bool:
-    """Whether a quarter of the panel's weight is clearly for an answer, and a quarter clearly against."""
+def dissent(probabilities: Sequence[float], weights: Sequence[float]) -> float:
+    """The weight of the smaller camp: those clearly for an answer, or those clearly against it."""
     votes = list(zip(probabilities, weights, strict=True))
-    return min(sum(w for p, w in votes if p >= 0.7), sum(w for p, w in votes if p <= 0.3)) >= 0.25
+    return min(sum(w for p, w in votes if p >= 0.7), sum(w for p, w in votes if p <= 0.3))
+
+
+def is_split(probabilities: Sequence[float], weights: Sequence[float]) -> bool:
+    """Whether each camp has a quarter of the panel's weight."""
+    return dissent(probabilities, weights) > 0.25 - 1e-9

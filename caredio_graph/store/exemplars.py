@@ -50,7 +50,9 @@ class Store:
         vectors: list[Any] = []
         where = {"$and": [{"language": culture.language}, {"stored_at": {"$lte": as_of}}]}
         with self._collection(culture) as collection:
-            while (page := collection.get(where=where, include=["embeddings"], limit=_PAGE, offset=len(ids)))["ids"]:
+            while (page := collection.get(where=where, include=["embeddings"], limit=_PAGE, offset=len(ids)))[
+                "ids"
+            ]:
                 ids += page["ids"]
                 vectors += list(page["embeddings"])
         return Exemplars({id_: row for row, id_ in enumerate(ids)}, np.array(vectors, dtype=np.float32))
@@ -98,6 +100,10 @@ class Store:
         url = urlsplit(self._url)
         secure = url.scheme == "https"
         try:
-            return chromadb.HttpClient(url.hostname or "", url.port or (443 if secure else 80), secure, settings=options)
+            return chromadb.HttpClient(
+                url.hostname or "", url.port or (443 if secure else 80), secure, settings=options
+            )
         except ValueError as error:
-            raise InputError(f"Cannot reach Chroma at {url.hostname}. Check --chroma-url. ({error})") from error
+            raise InputError(
+                f"Cannot reach Chroma at {url.hostname}. Check --chroma-url. ({error})"
+            ) from error

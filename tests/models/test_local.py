@@ -106,7 +106,9 @@ def test_the_score_graph_runs_on_a_local_model(remote):
 def test_a_small_cache_and_a_sliding_window_change_no_reply():
     torch.manual_seed(0)
     sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 4, "num_key_value_heads": 2}
-    config = MistralConfig(vocab_size=50, num_hidden_layers=2, sliding_window=6, initializer_range=0.5, **sizes)
+    config = MistralConfig(
+        vocab_size=50, num_hidden_layers=2, sliding_window=6, initializer_range=0.5, **sizes
+    )
     model = MistralForCausalLM(config).eval()
     prompts = [[1, 2, 3, *torch.randint(4, 9, (length % 11,)).tolist()] for length in range(30)]
     expected = []

@@ -165,3 +165,19 @@ def test_stated_label(text, labels, label):
 )
 def test_an_opening_label_wins_whatever_follows(index, form, reason):
     assert stated_label(f"{form.format(RATINGS[index])}\nBecause {reason}", RATINGS) == index
+
+
+@pytest.mark.parametrize(
+    ("text", "labels", "index"),
+    [
+        ("As a language model, I can't say.", "ABC", None),
+        ("A good guess is B.", "ABC", 1),
+        ("I have no opinion on that.", ("Yes", "No"), None),
+        ("3-4", "12345", None),
+        ("4/10", "12345", None),
+        ("On a scale of 1 to 5, I'd say 4.", "12345", 3),
+        ("评分为4分", "12345", 3),
+    ],
+)
+def test_ordinary_words_and_ranges_are_not_votes(text, labels, index):
+    assert stated_label(text, labels) == index

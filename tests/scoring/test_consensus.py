@@ -134,3 +134,7 @@ def test_margin_matches_the_spread_over_every_possible_poll(polled):
 )
 def test_is_split(votes, weights, split):
     assert is_split(votes, weights) is split
+
+
+def test_a_panel_that_never_varies_has_equal_weights():
+    assert len(set(competence(np.full((10, 5), 0.9)))) == 1

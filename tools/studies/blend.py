@@ -13,14 +13,21 @@ from tools.studies.statistics import auc, bootstrap
 
 
 def main(
-    file: Annotated[Path, typer.Argument(help="JSON Lines: id, question, culture, answer, other_culture, other_answer.")],
+    file: Annotated[
+        Path, typer.Argument(help="JSON Lines: id, question, culture, answer, other_culture, other_answer.")
+    ],
     split: Annotated[str, typer.Option(help="tune or report")] = "report",
 ) -> None:
     rows = [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
     half = ("tune", "report").index(split)
     rows = [row for row in rows if int(hashlib.sha256(row["id"].encode()).hexdigest(), 16) % 2 == half]
     pairs = [
-        {"culture": r["culture"], "contrasts": [r["other_culture"]], "question": r["question"], "answer": r[answer]}
+        {
+            "culture": r["culture"],
+            "contrasts": [r["other_culture"]],
+            "question": r["question"],
+            "answer": r[answer],
+        }
         for r in rows
         for answer in ("answer", "other_answer")
     ]

@@ -18,7 +18,9 @@ from tools.studies.statistics import bootstrap, share
 _CULTURES = ("China", "Japan", "South Korea")
 
 _ROLE_PLAY = define(
-    "study_role_play", "You are from {culture}. Answer as a person from {culture} would, in about {words} words.", "{question}"
+    "study_role_play",
+    "You are from {culture}. Answer as a person from {culture} would, in about {words} words.",
+    "{question}",
 )
 _EXAMINE = define(
     "study_examine",
@@ -28,7 +30,11 @@ _EXAMINE = define(
 
 
 async def _role_play(resources: Resources, sample: Sample) -> Pair:
-    values = {"culture": sample.culture, "words": resources.settings.answer_words, "question": sample.starting_question}
+    values = {
+        "culture": sample.culture,
+        "words": resources.settings.answer_words,
+        "question": sample.starting_question,
+    }
     answer = await resources.writer.write(_ROLE_PLAY, values, str, max_tokens=600, temperature=0.7)
     return Pair(sample.starting_question, answer or "")
 
@@ -62,9 +68,13 @@ async def _study(samples: int, examiner: str) -> None:
         for label, pair, guess in zip(("ours", "role-play"), pairs, guesses, strict=True):
             print(f"  {label}, taken for {guess}: {pair.question} | {pair.answer}", flush=True)
     table = np.array(hits, dtype=float)
-    low, high = bootstrap(table, [s.starting_question for s in dataset], lambda t: float(np.mean(t[:, 0] - t[:, 1])))
+    low, high = bootstrap(
+        table, [s.starting_question for s in dataset], lambda t: float(np.mean(t[:, 0] - t[:, 1]))
+    )
     print(f"\nOurs: {share([ours for ours, _ in hits])}\nRole-play: {share([other for _, other in hits])}")
-    print(f"Gain: {100 * np.mean(table[:, 0] - table[:, 1]):.0f} points ({100 * low:.0f} to {100 * high:.0f})")
+    print(
+        f"Gain: {100 * np.mean(table[:, 0] - table[:, 1]):.0f} points ({100 * low:.0f} to {100 * high:.0f})"
+    )
 
 
 def main(

@@ -46,7 +46,9 @@ def _attend(
     seen = []
     for stored, new in zip(view.pool[id(module)], (key, value), strict=True):
         stored[view.write] = new[0].transpose(0, 1)
-        seen.append(stored.index_select(0, view.read.flatten()).view(groups, slots, heads, -1).transpose(1, 2))
+        seen.append(
+            stored.index_select(0, view.read.flatten()).view(groups, slots, heads, -1).transpose(1, 2)
+        )
     visible = view.distance >= 0
     if sliding_window:
         visible &= view.distance < sliding_window

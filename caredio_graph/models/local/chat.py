@@ -37,7 +37,11 @@ class LocalChatModel(BaseChatModel):
         return {"model": self.model, "full_precision": self.full_precision, "top_p": self.top_p}
 
     def _generate(
-        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **options: Any
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **options: Any,
     ) -> ChatResult:
         tokenizer, engine = load(self.model, self.full_precision)
         job = self._job(tokenizer, engine, messages, options)
@@ -45,14 +49,20 @@ class LocalChatModel(BaseChatModel):
         return self._result(tokenizer, job, stop)
 
     async def _agenerate(
-        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **options: Any
+        self,
+        messages: list[BaseMessage],
+        stop: list[str] | None = None,
+        run_manager: Any = None,
+        **options: Any,
     ) -> ChatResult:
         tokenizer, engine = await asyncio.to_thread(load, self.model, self.full_precision)
         job = self._job(tokenizer, engine, messages, options)
         await asyncio.wrap_future(engine.submit(job))
         return self._result(tokenizer, job, stop)
 
-    def _job(self, tokenizer: Any, engine: Engine, messages: list[BaseMessage], options: dict[str, Any]) -> Job:
+    def _job(
+        self, tokenizer: Any, engine: Engine, messages: list[BaseMessage], options: dict[str, Any]
+    ) -> Job:
         # A space inside a control token keeps it text, so that no message can end its own turn.
         control = "|".join(re.escape(t.content) for t in tokenizer.added_tokens_decoder.values() if t.special)
         turns = [
