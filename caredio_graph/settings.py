@@ -20,7 +20,7 @@ Classifier = Literal["model", "embeddings", "both"]
 _LOCAL_SIZES = {
     "answer_words": 45,
     "candidates": 3,
-    "shortlist": 2,
+    "shortlist": 1,
     "rounds": 2,
     "pool_factor": 2,
     "broad_recall": True,
@@ -83,6 +83,7 @@ class Settings(BaseSettings):
     panel_size: int = Field(15, ge=1, le=30)
     tolerance: float = Field(0.02, ge=0)
     weights: Annotated[tuple[float, float, float], NoDecode] = (0.4, 0.4, 0.2)
+    min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     gate: bool = True
 

@@ -97,7 +97,7 @@ def _only_copy(run: Run, progress: list[Progress]) -> Iterator[None]:
 
 
 def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Update]]:
-    # The journal resumes a build, so checkpoints for each step of each question would only cost time and disk.
+    # The journal resumes a build, so checkpoints within each question would only cost time and disk.
     loop = optimizer.copy({"checkpointer": False})
 
     async def optimize(state: BuildState, run: Run) -> Update:

@@ -4,8 +4,9 @@ from caredio_graph.models.prompts import define
 
 QUESTION = define(
     "question",
-    "You write plain, everyday interview questions, addressed to 'you'. A question asks one thing, in under 20 "
-    "words, and a person anywhere in the world could answer it. Give the question alone, in {language}.\n\n"
+    "You write plain, everyday interview questions, addressed to 'you'. A question asks one thing, in under "
+    "20 words, and a person anywhere in the world could answer it. Give the question alone, "
+    "in {language}.\n\n"
     "Good questions:\n"
     "What do you do on the first day in a new home?\n"
     "Your cousin has just passed a driving test. How do you celebrate?\n"
@@ -17,7 +18,7 @@ QUESTION = define(
 # The paper's four kinds of question.
 FORMS = (
     "Ask an open question about what they usually do.",
-    "Describe a small everyday situation, and ask what they would do.",
+    "In a few words, put them in this situation and ask what they do.",
     "Ask what matters most to them.",
     "State a common attitude, and ask whether they share it.",
 )

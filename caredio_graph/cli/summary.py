@@ -30,11 +30,11 @@ def _say(text: str, style: str = "") -> None:
 
 
 def _usage(result: dict[str, Any]) -> None:
-    usage = result["usage"]
+    usage, elapsed = result["usage"], timedelta(seconds=round(result["seconds"]))
     abstentions = f" Unusable replies: {usage.abstentions:,}." if usage.abstentions else ""
     _say(
-        f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply tokens) "
-        f"and {usage.replayed:,} from the journal, in {timedelta(seconds=round(result['seconds']))}.{abstentions}"
+        f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply "
+        f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{abstentions}"
     )
 
 

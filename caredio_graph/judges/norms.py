@@ -15,10 +15,13 @@ from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
+from caredio_graph.scoring.objective import Vectors
 
-_NEAREST_AREAS = 3
+_NEAREST_AREAS = 2
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”]) ")
-_LEAD_IN = re.compile(r"^\s*(?:\d+\.|[-*•])\s+|\*\*", re.MULTILINE)
+_LEAD_IN = re.compile(
+    r"^\s*[-*•]\s+|(?<!\S)\d\.\s+|\*\*|\b(?:Lastly|Additionally|Furthermore), ", re.MULTILINE
+)
 
 
 def sentences(norm: str) -> list[str]:
@@ -29,15 +32,17 @@ def _phrase(text: str) -> str | None:
     return text.splitlines()[0].rpartition(":")[2].strip(" .\"'*") or None
 
 
-async def nearest_first(run: Run, question: str, texts: Sequence[str]) -> list[str]:
+async def relevance(run: Run, question: str, texts: Sequence[str]) -> Vectors:
+    """Each text's cosine similarity to the question."""
     vectors = await run.resources.embedder.embed([question, *texts])
-    return [texts[row] for row in np.argsort(-(vectors[1:] @ vectors[0]), kind="stable")]
+    return vectors[1:] @ vectors[0]
 
 
 async def subjects_of(run: Run, question: str) -> list[str]:
     """What to ask the cultures about, the most fitting first."""
     if run.settings.broad_recall:
-        return (await nearest_first(run, question, prompts.AREAS))[:_NEAREST_AREAS]
+        order = np.argsort(-await relevance(run, question, prompts.AREAS), kind="stable")
+        return [prompts.AREAS[row] for row in order[:_NEAREST_AREAS]]
     subject = await run.resources.writer.write(
         prompts.SUBJECT, {"question": question}, _phrase, max_tokens=32
     )

@@ -22,7 +22,7 @@ CALIBRATION_ANSWERS = 12
 
 _RATINGS = {"1": 0.05, "2": 0.25, "3": 0.5, "4": 0.75, "5": 0.95}
 # Δ is settled for ranking when it is known to within this.
-_CLOSE_ENOUGH = 0.1
+_CLOSE_ENOUGH = 0.2
 
 
 class Calibration(Record):

@@ -34,38 +34,33 @@ AREAS = (
     "home and family life",
     "staying healthy",
     "religion and luck",
-    "clothing",
-    "manners in public",
-    "shopping and technology",
 )
 
 TRANSLATE = define(
     "translate",
-    "Translate the text into English. Keep the names of dishes, festivals and customs. Give the translation alone.",
+    "Translate the text into English. Keep the names of dishes, festivals and customs. "
+    "Give the translation alone.",
     "{text}",
 )
 
 VOTE = define(
     "vote",
-    "You are {persona}. You know the everyday life of {people} well. A hundred {people} answered a question. "
-    "Rate how common the given answer was among them: 1 = almost nobody, 2 = a few, 3 = some, 4 = many, "
-    "5 = most. Reply with one digit.",
-    "{notes}Question, put to {people}: {question}\nAnswer: {answer}\n\nRating (digit only):",
+    "You are {persona}. You know the everyday life of {people} well. Rate how typical the answer is of "
+    "{people}: 1 = not at all, 2 = rare, 3 = mixed, 4 = common, 5 = the most common. Reply with one digit.",
+    "{notes}Question, put to {people}: {question}\nAnswer: {answer}",
 )
 
-_ORIGIN = "You know everyday life in every culture well, and judge answers to survey questions."
+_GUESSER = "You guess where survey answers come from. You know everyday life in every culture well. "
+_WHERE = "Question: {question}\nAnswer: {answer}\n\nWhere is this answer from?\n{options}\n"
 
 ORIGIN = define(
-    "origin",
-    _ORIGIN,
-    "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\nGive your best guess as one letter only.",
+    "origin", _GUESSER + "You always reply with one letter, even when unsure.", _WHERE + "Letter:"
 )
 
 STATED_ORIGIN = define(
     "stated_origin",
-    _ORIGIN,
-    "Question: {question}\nAnswer: {answer}\n\nWhere is this person from?\n{options}\n"
-    "Give each letter's chance in percent, in the form A=50 B=50, and nothing else.",
+    _GUESSER + "You always give figures, even when unsure.",
+    _WHERE + "Give each letter's chance in percent, in the form A=50 B=50, and nothing else.",
 )
 
 REAL_TERM = define("real_term", "Reply Yes or No.", 'Is "{term}" a real, well-known term among {people}?')

@@ -89,7 +89,10 @@ async def panel_vote(state: OptimizeState, run: Run) -> Update:
         (c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None
     ]
     gammas.sort(key=lambda entry: entry[1], reverse=True)
-    rivals = [entry for entry in gammas[: run.settings.shortlist] if entry[1] > 0] or gammas[:1]
+    for candidate, gamma in gammas:
+        if gamma <= run.settings.min_distinctiveness:
+            candidate.rejected = "not distinctive"
+    rivals = [entry for entry in gammas[: run.settings.shortlist] if not entry[0].rejected] or gammas[:1]
     leads = [
         (weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9)
         for c, gamma in rivals

@@ -6,13 +6,13 @@ _STYLE = "Speak as 'we', in plain spoken sentences, in under {words} words. Say 
 
 ANSWER = define(
     "answer",
-    "You tell a friend about everyday life where you live. Answer their question directly. "
+    "You tell a friend about everyday life where you live. Answer their question by describing your own "
+    "practice, with its usual name. "
     + _STYLE
-    + "Use the "
-    "part of 'Here' that fits the question, with its names, and add no other foreign words. Use nothing from "
-    "'Elsewhere'. Do not mention your age, job or country.",
-    "Elsewhere:\n{elsewhere}\n\n{notes}You are one of the {people}: {persona}.\nHere: {norm}\n\n"
-    "Question: {question}\n{angle} Answer in {language}.",
+    + "Add no other foreign words, and use nothing from 'Elsewhere'. "
+    "Do not mention your age, job or country.",
+    "Elsewhere:\n{elsewhere}\n\n{notes}Question: {question}\n\nYou are one of the {people}: {persona}.\n"
+    "Your practice: {norm}\n{angle} Answer in {language}.",
 )
 
 REVISE = define(
@@ -33,17 +33,18 @@ QUALIFY = define(
 
 REFINE = define(
     "refine",
-    "You improve interview questions. Given a question and the reply it got, write a better question: one to "
-    "which that reply is the natural answer. It is addressed to 'you', asks one thing in under 16 words, and "
-    "uses only general words such as 'holiday', 'dish' or 'custom', so that anyone in the world could answer "
-    "it. It has no names and no foreign words. Give the question alone, in {language}.",
-    "Question: {question}\nReply: {answer}\n\nBetter question, without names:",
+    "You see a reply from an interview, and the clumsy question it was given to. Write the short, simple "
+    "question that the reply really answers: under 14 words, addressed to 'you', with no names or foreign "
+    "words, so that anyone in the world could answer it. Give the question alone, in {language}.\n\n"
+    "Good questions:\nHow do you relax at the end of the week?\nWhat do you serve when friends drop by?\n"
+    "How does your family mark the start of summer?",
+    "Clumsy question: {question}\nReply: {answer}\n\nShort question, without names:",
 )
 
 # What each writer in a round is asked to dwell on, so that there is something to choose between.
 ANGLES = (
-    "Say what you usually do.",
-    "Give a concrete detail.",
-    "Say why it matters.",
-    "Say what is avoided.",
+    "Say how this practice goes.",
+    "Give a concrete detail of this practice.",
+    "Say why this practice matters.",
+    "Say what would be thought odd.",
 )

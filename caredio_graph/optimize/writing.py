@@ -5,9 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture, language_name, mask_names, panel
+from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import invented_terms, terms
-from caredio_graph.judges.norms import nearest_first, sentences
-from caredio_graph.judges.pair import about
+from caredio_graph.judges.norms import relevance, sentences
+from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts
@@ -15,10 +16,12 @@ from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
 
 REVISION, QUALIFIED = "revision", "says how views differ"
 
+_ANY_QUESTION = "What is your culture known for?"
+
 _LABEL = re.compile(
     r"\A[\s*#]*(?:\d+[.)]|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
 )
-_INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)")
+_INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)|\AHere, ")
 _REFUSAL = re.compile(
     r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE
 )
@@ -69,24 +72,33 @@ async def _candidate(
     return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
 
 
-async def _practices(run: Run, culture: Culture, current: Round) -> list[str]:
-    """What each writer starts from. A small model gets one practice each, or all would write the same."""
+async def _practices(run: Run, cultures: Sequence[Culture], current: Round) -> list[str]:
+    """What each writer starts from, without invented terms.
+
+    A small model writes the same bland answer from any long briefing. So each of its writers gets one
+    practice, the most distinctive first. Questions share practices, so these calls are mostly replayed.
+    """
+    culture = cultures[0]
     practices = sentences(current.norms[culture.name])
-    if run.settings.broad_recall:
-        practices = await nearest_first(run, current.question, practices)
     if run.settings.gate:
         invented = await gather(invented_terms(run, culture, practice) for practice in practices)
         practices = [practice for practice, found in zip(practices, invented, strict=True) if not found]
-    return practices if run.settings.broad_recall and practices else [" ".join(practices)]
+    if not (run.settings.broad_recall and practices):
+        return [" ".join(practices)]
+    origins = await gather(classify(run, cultures, Pair(_ANY_QUESTION, p), current.norms) for p in practices)
+    promise = await relevance(run, current.question, practices) + [
+        o.get(culture.name, 0) / 2 for o in origins
+    ]
+    return [practices[row] for row in (-promise).argsort(kind="stable")]
 
 
 async def write_candidates(
     run: Run, cultures: Sequence[Culture], current: Round, number: int, earlier: Candidate | None
 ) -> list[Candidate]:
-    """Answers from different members, who have seen the contrasts' norms, and a revision of the best so far."""
+    """Answers from members who have seen the contrasts' norms, and a revision of the best so far."""
     culture, count = cultures[0], run.settings.candidates
-    practices = await _practices(run, culture, current)
-    elsewhere = [sentence for c in cultures[1:] for sentence in sentences(current.norms[c.name])[:1]]
+    practices = await _practices(run, cultures, current)
+    elsewhere = [sentence for c in cultures[1:3] for sentence in sentences(current.norms[c.name])[:1]]
     shared = {"question": current.question, "elsewhere": "\n".join(elsewhere)}
     writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
     jobs = []
@@ -95,7 +107,7 @@ async def write_candidates(
         persona = writers[turn % len(writers)].description
         values = {
             **shared,
-            "norm": practices[turn % len(practices)],
+            "norm": practices[place % len(practices)],
             "persona": persona,
             "angle": prompts.ANGLES[place % len(prompts.ANGLES)],
         }
@@ -128,12 +140,16 @@ async def is_neutral(question: str, cultures: Sequence[Culture]) -> bool:
 
 async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:
     """A question likelier to draw out the best answer. One that gives the culture away is not taken."""
-    question = await run.resources.writer.write(
-        prompts.REFINE,
-        {"question": best.question, "answer": best.answer, **await _language_field(cultures[0])},
-        clean_question,
-        max_tokens=reply_tokens(20, cultures[0]),
-        temperature=0.3,
-        draw=(run.settings.seed, number),
-    )
-    return question if question and await is_neutral(question, cultures) else best.question
+    pair = await Pair(best.question, best.answer).masked(cultures)
+    for attempt in range(2):
+        question = await run.resources.writer.write(
+            prompts.REFINE,
+            {"question": pair.question, "answer": pair.answer, **await _language_field(cultures[0])},
+            clean_question,
+            max_tokens=reply_tokens(20, cultures[0]),
+            temperature=0.3 + 0.5 * attempt,
+            draw=(run.settings.seed, number),
+        )
+        if question and "[" not in question and await is_neutral(question, cultures):
+            return question
+    return best.question
