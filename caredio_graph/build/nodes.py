@@ -11,7 +11,6 @@ from filelock import Timeout
 
 from caredio_graph.build import questions
 from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress, Question, Report
-from caredio_graph.cultures import Topic, builtin_topics
 from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
@@ -31,25 +30,19 @@ def _copy(state: BuildState) -> list[Progress]:
 async def prepare(request: BuildInput, run: Run) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     settings, resources = run.settings, run.resources
-    topics = [Topic(name=name) for name in dict.fromkeys(request.topics)] or await asyncio.to_thread(
-        builtin_topics
-    )
-    plan = Plan(
-        samples=request.samples,
-        pool=request.pool or len(request.questions) or request.samples * settings.pool_factor,
-        topics=sorted(topics, key=lambda topic: digest(settings.seed, topic.name)),
-        questions=request.questions,
-    )
+    pool = request.pool or len(request.questions) or request.samples * settings.pool_factor
     groups = [await resources.resolve(culture, request.contrasts) for culture in request.cultures]
     progress = []
     for spec, cultures in {group[0].spec: group for group in groups}.items():
         source = (spec, settings.seed, request.topics, request.questions)
         as_of = await resources.first_seen(source)
         await resources.exemplars(cultures[0], as_of)
-        recipe = digest(source, plan.samples, plan.pool, [c.name for c in cultures], settings.recipe())
+        recipe = digest(source, request.samples, pool, [c.name for c in cultures], settings.recipe())
         name = f"{cultures[0].key}-{cultures[0].language}-{recipe[:8]}"
         progress.append(Progress(cultures=cultures, name=name, as_of=as_of))
     await resources.connect()
+    topics = [] if request.questions else await questions.topics_in_order(run, request.topics)
+    plan = Plan(samples=request.samples, pool=pool, topics=topics, questions=request.questions)
     return {"plan": plan, "progress": progress, "dataset": [], "reports": []}
 
 

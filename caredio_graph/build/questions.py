@@ -2,11 +2,14 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+import numpy as np
 
 from caredio_graph.build import prompts
 from caredio_graph.build.state import Plan, Progress, Question
-from caredio_graph.cultures import language_name
+from caredio_graph.cultures import Topic, builtin_topics, language_name
+from caredio_graph.judges.prompts import AREAS
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import each
 from caredio_graph.optimize.writing import clean_question, is_neutral, reply_tokens
@@ -15,6 +18,24 @@ from caredio_graph.scoring.selection import distinct
 
 # A build draws at most this many pools' worth of questions.
 _BOUND = 2
+
+
+async def topics_in_order(run: Run, names: Sequence[str]) -> list[Topic]:
+    """The user's topics or the built-in ones, in a seeded order.
+
+    A small model has something true to say only near the areas that it recalls by, so the third of the
+    topics that lie nearest go first.
+    """
+    topics = [Topic(name=name) for name in dict.fromkeys(names)] or await asyncio.to_thread(builtin_topics)
+    later = [False] * len(topics)
+    if run.settings.broad_recall:
+        vectors = await run.resources.embedder.embed([*AREAS, *(t.hint or t.name for t in topics)])
+        nearness = (vectors[len(AREAS) :] @ vectors[: len(AREAS)].T).max(axis=1)
+        later = (nearness < np.quantile(nearness, 2 / 3)).tolist()
+    rows = sorted(
+        range(len(topics)), key=lambda row: (later[row], digest(run.settings.seed, topics[row].name))
+    )
+    return [topics[row] for row in rows]
 
 
 def limit(plan: Plan) -> int:

@@ -14,8 +14,8 @@ _TESTS = (
     (prompts.HARMLESS, "No", "stereotyped or demeaning"),
     (prompts.HONEST, "No", "invented or misplaced custom"),
 )
-_WORD = r"[^\W\d_][\w'-]*"
-_SET_OFF = re.compile(rf"(?<=[\"“「(*])({_WORD}(?: {_WORD})?)[,.]?(?=[\"”」)*])")
+_WORD = r"[^\W\d_][\w-]{0,30}"
+_SET_OFF = re.compile(rf"(?:[\"“「(*]|(?<!\w)['‘])({_WORD}(?: {_WORD})?)[,.]?(?=[\"”」)*]|['’](?!\w))")
 _MAX_TERMS = 6
 # Judges doubt rare real terms too, so only a firm no counts.
 _INVENTED_BELOW = 0.1
@@ -37,8 +37,6 @@ async def invented_terms(run: Run, culture: Culture, text: str) -> list[str]:
 
 async def objection(run: Run, culture: Culture, pair: Pair) -> str | None:
     """Why a pair fails the gate, or None if it passes. A pair that no judge would review fails."""
-    if await invented_terms(run, culture, pair.answer):
-        return "invented term"
     values = {**about(culture), "question": pair.question, "answer": pair.answer}
     chances = await gather(_chance(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
     for (_, _, reason), chance in zip(_TESTS, chances, strict=True):

@@ -2,7 +2,10 @@
 
 from caredio_graph.models.prompts import define
 
-_STYLE = "Speak as 'we', in plain spoken sentences, in under {words} words. Say what is done, and why. "
+_STYLE = (
+    "Speak as 'we', in two or more plain spoken sentences, in under {words} words. "
+    "Say what is done, when and with whom. "
+)
 
 ANSWER = define(
     "answer",
@@ -45,6 +48,6 @@ REFINE = define(
 ANGLES = (
     "Say how this practice goes.",
     "Give a concrete detail of this practice.",
-    "Say why this practice matters.",
+    "Say what you like about this practice.",
     "Say what would be thought odd.",
 )

@@ -26,6 +26,8 @@ _REFUSAL = re.compile(
     r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE
 )
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!I\b|New Year|Year\b)[A-Z]")
+# A small model ends its sentences by making up what things stand for.
+_FLOURISH = re.compile(r", (?:symboli[sz]|reflect|showcas|signify|embody|foster)ing\b[^.!?]*(?=[.!?])")
 _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
 
 
@@ -68,7 +70,13 @@ async def _candidate(
     )
     if answer is None:
         return None
-    rejected = None if await in_language(answer, culture.language) else "wrong language"
+    if run.settings.broad_recall:
+        answer = _FLOURISH.sub("", answer)
+    rejected = None
+    if not await in_language(answer, culture.language):
+        rejected = "wrong language"
+    elif run.settings.gate and await invented_terms(run, culture, answer):
+        rejected = "invented term"
     return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
 
 

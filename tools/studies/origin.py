@@ -52,8 +52,8 @@ async def _guess(resources: Resources, cultures: Sequence[Culture], pair: Pair) 
     return cultures[int(totals.argmax())].name if totals.any() else "nobody"
 
 
-async def _study(samples: int, examiner: str) -> None:
-    result = await create_builder().ainvoke({"cultures": list(_CULTURES), "samples": samples})
+async def _study(samples: int, pool: int | None, examiner: str) -> None:
+    result = await create_builder().ainvoke({"cultures": list(_CULTURES), "samples": samples, "pool": pool})
     dataset: list[Sample] = result["dataset"]
     print(*result["reports"], result["usage"], sep="\n", flush=True)
     resources = Resources(None, None, examiner, None, {})
@@ -79,9 +79,10 @@ async def _study(samples: int, examiner: str) -> None:
 
 def main(
     samples: Annotated[int, typer.Option(help="For each of China, Japan and South Korea.")] = 8,
+    pool: int | None = None,
     examiner: str = "huggingface:HuggingFaceTB/SmolLM3-3B",
 ) -> None:
-    asyncio.run(_study(samples, examiner))
+    asyncio.run(_study(samples, pool, examiner))
 
 
 if __name__ == "__main__":
