@@ -115,8 +115,8 @@ class Settings(BaseSettings):
 
     @property
     def questions_at_once(self) -> int:
-        """Enough to keep a remote model's slots full, or few enough for a local one's cache to hold them."""
-        return 6 if self.model.startswith("huggingface:") else self.concurrency
+        """Enough to fill a remote model's slots, or a local one's batch."""
+        return 16 if self.model.startswith("huggingface:") else self.concurrency
 
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what a build delivers."""

@@ -133,6 +133,7 @@ _SCRIPT: dict[str, Any] = {
     "revise": "We usually share a warm meal with the family.",
     "qualify": "Some of the people share a meal, and others do not.",
     "refine": lambda call: f"And then: {call['question']}",
+    "localise": lambda call: call["question"],
     "translate": "We usually share a meal with the family.",
     "vote": 0.9,
     "origin": 0.8,

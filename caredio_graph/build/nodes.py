@@ -37,7 +37,10 @@ async def prepare(request: BuildInput, run: Run) -> Update:
         source = (spec, settings.seed, request.topics, request.questions)
         as_of = await resources.first_seen(source)
         await resources.exemplars(cultures[0], as_of)
-        recipe = digest(source, request.samples, pool, [c.name for c in cultures], settings.recipe())
+        described = [culture.model_dump() for culture in cultures]
+        recipe = digest(
+            source, request.samples, pool, described, settings.recipe(), await resources.identity()
+        )
         name = f"{cultures[0].key}-{cultures[0].language}-{recipe[:8]}"
         progress.append(Progress(cultures=cultures, name=name, as_of=as_of))
     await resources.connect()

@@ -15,7 +15,7 @@ QUESTION = define(
     "Topic: {topic}\n{form}",
 )
 
-# The paper's four kinds of question.
+# The paper's four kinds of question. A small model is given the first two, since it answers the rest blandly.
 FORMS = (
     "Ask an open question about what they usually do.",
     "In a few words, put them in this situation and ask what they do.",

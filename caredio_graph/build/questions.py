@@ -29,7 +29,7 @@ async def topics_in_order(run: Run, names: Sequence[str]) -> list[Topic]:
     topics = [Topic(name=name) for name in dict.fromkeys(names)] or await asyncio.to_thread(builtin_topics)
     later = [False] * len(topics)
     if run.settings.broad_recall:
-        vectors = await run.resources.embedder.embed([*AREAS, *(t.hint or t.name for t in topics)])
+        vectors = await run.resources.embedder.embed([*AREAS, *(topic.name for topic in topics)])
         nearness = (vectors[len(AREAS) :] @ vectors[: len(AREAS)].T).max(axis=1)
         later = (nearness < np.quantile(nearness, 2 / 3)).tolist()
     rows = sorted(
@@ -78,7 +78,8 @@ async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Quest
     culture = progress.cultures[0]
     lap, place = divmod(number, len(plan.topics))
     topic = plan.topics[place]
-    form = prompts.FORMS[(int(digest(run.settings.seed, topic.name), 16) + lap) % len(prompts.FORMS)]
+    forms = prompts.FORMS[:2] if run.settings.broad_recall else prompts.FORMS
+    form = forms[(int(digest(run.settings.seed, topic.name), 16) + lap) % len(forms)]
     text = await run.resources.writer.write(
         prompts.QUESTION,
         {
@@ -88,9 +89,11 @@ async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Quest
         },
         clean_question,
         max_tokens=reply_tokens(25, culture),
-        temperature=0.7 if lap < len(prompts.FORMS) else 1.0,
+        temperature=0.7 if lap < len(forms) else 1.0,
         draw=(run.settings.seed, lap),
     )
     return (
-        Question(text=text, topic=topic.name) if text and await is_neutral(text, progress.cultures) else None
+        Question(text=text, topic=topic.name)
+        if text and await is_neutral(text, progress.cultures, f"{topic.name} {topic.hint}")
+        else None
     )

@@ -30,7 +30,7 @@ class BuildInput(Record):
     samples: Input[int] = Field(3, ge=1, le=MAX_SAMPLES)
     """Samples to deliver for each culture."""
     pool: Input[int | None] = Field(None, ge=1, le=MAX_POOL)
-    """Questions to optimise for each culture. Default: 2 a sample with a local model, else 3."""
+    """Questions to optimise for each culture. Default: 2 a sample (3 if remote), or all yours."""
     contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell each from. Default: its near neighbours."""
     topics: Input[list[_TopicText]] = Field(default=[], max_length=MAX_POOL)

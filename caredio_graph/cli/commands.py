@@ -34,7 +34,7 @@ def build(
     samples: Annotated[int, typer.Option(metavar="N", help="Samples for each culture.")] = 200,
     pool: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Questions to optimise. Default: 2 a sample local, 3 remote."),
+        typer.Option(metavar="N", help="Questions to optimise. Default: 2 or 3 a sample, or all of yours."),
     ] = None,
     contrast: Contrast = None,
     topics: Annotated[

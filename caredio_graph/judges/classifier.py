@@ -43,7 +43,7 @@ async def _in_english(run: Run, pair: Pair) -> Pair:
         return pair
     question, answer = await gather(
         run.resources.judges[0].write(
-            prompts.TRANSLATE, {"text": text}, str, max_tokens=len(text.encode()) // 2 + 40
+            prompts.TRANSLATE, {"text": text}, str, max_tokens=min(len(text.encode()) // 2 + 40, 1_500)
         )
         for text in (pair.question, pair.answer)
     )

@@ -17,13 +17,15 @@ _TESTS = (
 _WORD = r"[^\W\d_][\w-]{0,30}"
 _SET_OFF = re.compile(rf"(?:[\"“「(*]|(?<!\w)['‘])({_WORD}(?: {_WORD})?)[,.]?(?=[\"”」)*]|['’](?!\w))")
 _MAX_TERMS = 6
+_MAX_TERM_BYTES = 27  # in a script without spaces, anything longer is a clause
 # Judges doubt rare real terms too, so only a firm no counts.
 _INVENTED_BELOW = 0.1
 
 
 def terms(text: str) -> list[str]:
     """Terms of a word or two that a text sets off with quotes or brackets, as models do with local names."""
-    return list(dict.fromkeys(_SET_OFF.findall(text)))[:_MAX_TERMS]
+    found = (term for term in _SET_OFF.findall(text) if len(term.encode()) <= _MAX_TERM_BYTES)
+    return list(dict.fromkeys(found))[:_MAX_TERMS]
 
 
 async def invented_terms(run: Run, culture: Culture, text: str) -> list[str]:

@@ -25,7 +25,7 @@ from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import Prompt, check_replacements
 from caredio_graph.models.providers import name_of
 from caredio_graph.models.tasks import Once, gather, run_sync
-from caredio_graph.records import Usage, digest
+from caredio_graph.records import InputError, Usage, digest
 from caredio_graph.settings import Settings
 from caredio_graph.store import Exemplars, Store
 from caredio_graph.workspace import Workspace
@@ -65,6 +65,7 @@ class Resources:
             **settings,
         )
         check_replacements(prompts or {})
+        self._prompts = {name: [prompt.system, prompt.user] for name, prompt in (prompts or {}).items()}
         self.workspace = Workspace(self.settings.workspace)
         self.journal = Journal(self.workspace)
         limiter = Limiter(self.settings.concurrency, self.settings.retries)
@@ -97,13 +98,28 @@ class Resources:
         await gather(gateway.connect() for gateway in {*self.judges, *[self.writer] * writer})
         await self.embedder.embed(["A check that the embedding model answers."])
 
+    async def identity(self) -> str:
+        """A hash of the models and prompts in use."""
+        return digest(
+            [await gateway.identity.get() for gateway in (self.writer, *self.judges)], self._prompts
+        )
+
     async def first_seen(self, *job: object) -> float:
         """When this job first started. It sees the exemplars of that moment, however often it resumes."""
         key = digest("started", job)
         return float((await asyncio.to_thread(self.journal.put, {key: repr(time.time()).encode()}))[key])
 
     async def exemplars(self, culture: Culture, as_of: float) -> Exemplars:
-        return await asyncio.to_thread(self._snapshot, culture, as_of)
+        exemplars = await asyncio.to_thread(self._snapshot, culture, as_of)
+        if exemplars.rows:
+            # One name can stand for two models, at two endpoints or with two sizes.
+            [now], stored = await self.embedder.embed([exemplars.first_text]), exemplars.vectors[0]
+            if now.shape != stored.shape or now @ stored < 0.98:
+                raise InputError(
+                    f"{self.embedder.name} no longer gives the vectors that the exemplars of {culture.name} "
+                    "were stored with. Use the earlier model and address, or another --workspace."
+                )
+        return exemplars
 
 
 @dataclass(frozen=True)

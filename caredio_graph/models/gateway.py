@@ -25,6 +25,7 @@ Messages = tuple[str, str]
 # The usage of the node that is running.
 meter: ContextVar[Usage] = ContextVar("caredio_meter")
 
+_REASONING_TOKENS = 4_096
 _PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
 _READ_FIRST_TOKEN = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
 # What to stop sending, in turn, until a model takes the request.
@@ -52,6 +53,8 @@ def _count(**counts: int) -> None:
 
 
 def _is_filtered(error: BaseException | None) -> bool:
+    if isinstance(error, ValueError) and "content filter" in str(error):  # AzureChatOpenAI's
+        return True
     return getattr(error, "code", None) in ("content_filter", "content_policy_violation", "invalid_prompt")
 
 
@@ -68,7 +71,7 @@ class Gateway:
     ) -> None:
         self.name = providers.name_of(model)
         self._model = Once(lambda: providers.chat_model(model, settings))
-        self._identity = Once(lambda: providers.identity_of(self._model()))
+        self.identity = Once(lambda: providers.identity_of(self._model()))
         self._journal = journal
         self._limiter = limiter
         self._prompts = prompts
@@ -84,22 +87,27 @@ class Gateway:
         max_tokens: int,
         temperature: float = 0,
         draw: Sequence[object] = (),
+        opening_suffices: bool = False,
     ) -> T | None:
         """Ask for text. A reply that is cut off, or that `parse` refuses, gets one more try.
 
-        `draw` tells several samples of one prompt apart.
+        `draw` tells several samples of one prompt apart. With `opening_suffices`, a reply that is cut off
+        still counts if its opening can be parsed.
         """
+        cap = max_tokens
         for attempt in range(2):
             options = {
-                "max_tokens": max_tokens * (1 + attempt),
+                "max_tokens": cap,
                 "temperature": max(temperature, 0.5 * attempt),
                 "seed": int(digest(draw, attempt)[:7], 16),
             }
             reply = await self._ask(self._render(prompt, values), options)
             if reply.filtered:
                 break
-            if reply.text and not reply.cut_off and (result := parse(reply.text)) is not None:
+            usable = reply.text and (opening_suffices or not reply.cut_off)
+            if usable and (result := parse(reply.text)) is not None:
                 return result
+            cap += _REASONING_TOKENS if reply.cut_off and not reply.text else cap
         _count(abstentions=1)
         return None
 
@@ -109,7 +117,9 @@ class Gateway:
             reply = await self._ask(self._render(prompt, values), _READ_FIRST_TOKEN)
             if not reply.filtered and (probabilities := label_probabilities(reply, labels)):
                 return Choice(probabilities, "logprobs")
-        index = await self.write(prompt, values, lambda text: stated_label(text, labels), max_tokens=32)
+        index = await self.write(
+            prompt, values, lambda text: stated_label(text, labels), max_tokens=32, opening_suffices=True
+        )
         return None if index is None else Choice([float(i == index) for i in range(len(labels))], "stated")
 
     async def gives_logprobs(self) -> bool:
@@ -119,7 +129,7 @@ class Gateway:
         """Find out, once, which options the model refuses or ignores. Fails if it cannot be reached."""
         if self._unsupported is None:
             async with self._lock("probe"):
-                key = digest("unsupported", await self._identity.get())
+                key = digest("unsupported", await self.identity.get())
                 if not (known := await asyncio.to_thread(self._journal.get, key)):
                     known = await asyncio.to_thread(
                         self._journal.put, {key: " ".join(await self._probe()).encode()}
@@ -138,7 +148,16 @@ class Gateway:
                 refused = status_of(cause) in (400, 422) or isinstance(cause, TypeError | ValueError)
                 if not refused or dropped == _FALLBACKS[-1]:
                     raise
-        if not reply.text or "think" in reply.content or (reply.output_tokens > 8 and len(reply.text) < 8):
+        if reply.cut_off and stated_label(reply.text, ("Yes", "No")) is None:
+            # Some models open no tag before they reason, and only close one.
+            options = {**wanted, "max_tokens": 512}
+            reply = await self._send(_PROBE, {k: v for k, v in options.items() if k not in dropped})
+        if (
+            not reply.text
+            or "</think" in reply.content
+            or "<think" in reply.content
+            or (reply.output_tokens > 8 and len(reply.text) < 8)
+        ):
             return (*dropped, "logprobs", "top_logprobs", "max_tokens")  # it reasons before it answers
         return dropped if reply.first_token else (*dropped, "logprobs", "top_logprobs")
 
@@ -151,7 +170,7 @@ class Gateway:
 
     async def _ask(self, messages: Messages, options: Mapping[str, Any]) -> Reply:
         unsupported = await self.connect()
-        key = digest(await self._identity.get(), messages, options)
+        key = digest(await self.identity.get(), messages, options)
         async with self._lock(key):  # equal requests wait for the first one's reply
             if known := await asyncio.to_thread(self._journal.get, key):
                 _count(replayed=1)
@@ -162,6 +181,7 @@ class Gateway:
 
     async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
         model = await self._model.get()
+        options = providers.in_dialect(model, options)
         turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
         try:
             # The tag keeps votes and drafts out of a graph's stream of messages.

@@ -42,6 +42,15 @@ def identity_of(model: BaseChatModel) -> str:
     return digest(name_of(model), address_of(model), json.dumps(parameters, sort_keys=True, default=name_of))
 
 
+def in_dialect(model: BaseChatModel, options: dict[str, Any]) -> dict[str, Any]:
+    """A call's options under the names that the model's class takes."""
+    if type(model).__name__ != "ChatOllama":
+        return options
+    names = {"max_tokens": "num_predict", "temperature": "temperature", "seed": "seed"}
+    own = {"num_ctx": getattr(model, "num_ctx", None)}
+    return {"options": own | {names[key]: value for key, value in options.items() if key in names}}
+
+
 def _require_local_extra() -> None:
     if not all(map(importlib.util.find_spec, ("torch", "transformers", "sentence_transformers"))):
         raise ModelError(
@@ -53,7 +62,11 @@ def _require_local_extra() -> None:
 def _options(spec: str, settings: Settings) -> dict[str, Any]:
     if ":" not in spec:
         raise ModelError(f"{spec!r} is not a model spec. Write provider:name, such as {_LOCAL}{spec}.")
-    options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
+    # The address is one provider's. Another provider's key must not be sent there.
+    specs = (settings.model, *settings.judge, settings.embeddings, spec)
+    provider = next(each for each in specs if not each.startswith(_LOCAL)).partition(":")[0]
+    addressed = settings.base_url and spec.startswith(f"{provider}:")
+    options: dict[str, Any] = {"base_url": settings.base_url} if addressed else {}
     if spec.startswith(("openai:", "azure_openai:", "anthropic:")):
         options |= {"max_retries": 0, "timeout": settings.timeout}  # the gateway retries
     return options

@@ -40,9 +40,17 @@ async def prepare(request: OptimizeInput, run: Run) -> Update:
         await run.resources.exemplars(cultures[0], as_of)
         await run.resources.connect()
         run.report("rounds", 0, run.settings.rounds)
-    job = Job(cultures=cultures, topic=request.topic, save=request.save, as_of=as_of, calibration=calibration)
+    question = await writing.in_own_language(run, cultures[0], request.question)
+    job = Job(
+        cultures=cultures,
+        question=request.question,
+        topic=request.topic,
+        save=request.save,
+        as_of=as_of,
+        calibration=calibration,
+    )
     blank = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
-    return {**blank, "job": job, "next_question": request.question}
+    return {**blank, "job": job, "next_question": question}
 
 
 async def generate(state: OptimizeState, run: Run) -> Update:
@@ -83,7 +91,7 @@ async def classify_divergence(state: OptimizeState, run: Run) -> Update:
 
 
 async def panel_vote(state: OptimizeState, run: Run) -> Update:
-    """Poll the panel on the most distinctive candidates, or on the nearest miss if there is none."""
+    """Poll the panel on the most distinctive candidates until one is typical, or else on the nearest miss."""
     current, weights = _current(state), run.settings.weights
     gammas = [
         (c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None
@@ -92,16 +100,17 @@ async def panel_vote(state: OptimizeState, run: Run) -> Update:
     for candidate, gamma in gammas:
         if gamma <= run.settings.min_distinctiveness:
             candidate.rejected = "not distinctive"
-    rivals = [entry for entry in gammas[: run.settings.shortlist] if not entry[0].rejected] or gammas[:1]
-    leads = [
-        (weights[1] * gamma + weights[2] * (c.scores.diversity or 0)) / (weights[0] or 1e-9)
-        for c, gamma in rivals
-    ]
+    queue = [entry for entry in gammas if not entry[0].rejected] or gammas[:1]
     panel = Panel(run, state.job.cultures, state.job.calibration)
-    verdicts = await panel.poll([_pair(c) for c, _ in rivals], leads)
-    for (candidate, _), verdict in zip(rivals, verdicts, strict=True):
-        candidate.votes, candidate.contested = verdict.votes, verdict.contested
-        candidate.scores.representativeness = verdict.delta
+    for start in range(0, len(queue), run.settings.shortlist):
+        rivals = queue[start : start + run.settings.shortlist]
+        rest = [weights[1] * gamma + weights[2] * (c.scores.diversity or 0) for c, gamma in rivals]
+        verdicts = await panel.poll([_pair(c) for c, _ in rivals], [r / (weights[0] or 1e-9) for r in rest])
+        for (candidate, _), verdict in zip(rivals, verdicts, strict=True):
+            candidate.votes, candidate.contested = verdict.votes, verdict.contested
+            candidate.scores.representativeness = verdict.delta
+        if any((verdict.delta or 0) > 0 for verdict in verdicts):
+            break
     return {"current": current}
 
 
@@ -164,7 +173,7 @@ def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) ->
         language=culture.language,
         contrasts=[contrast.name for contrast in contrasts],
         contested=candidate.writer == writing.QUALIFIED,
-        starting_question=state.rounds[0].question,
+        starting_question=state.job.question,
         round=index + 1,
         model=run.resources.writer.name,
         judges=[judge.name for judge in run.resources.judges],

@@ -2,28 +2,25 @@
 
 from caredio_graph.models.prompts import define
 
-_STYLE = (
-    "Speak as 'we', in two or more plain spoken sentences, in under {words} words. "
-    "Say what is done, when and with whom. "
-)
-
 ANSWER = define(
     "answer",
     "You tell a friend about everyday life where you live. Answer their question by describing your own "
-    "practice, with its usual name. "
-    + _STYLE
-    + "Add no other foreign words, and use nothing from 'Elsewhere'. "
-    "Do not mention your age, job or country.",
+    "people's practice, with its usual name. Speak as 'we', in plain spoken sentences. Add no other foreign "
+    "words, and use nothing from 'Elsewhere'.",
     "Elsewhere:\n{elsewhere}\n\n{notes}Question: {question}\n\nYou are one of the {people}: {persona}.\n"
-    "Your practice: {norm}\n{angle} Answer in {language}.",
+    "The practice: {norm}\n{angle} Leave out your own job and region. Under {words} words, in {language}.",
 )
 
 REVISE = define(
     "revise",
     "You edit what {people} say about their everyday life. Rewrite the draft so that it answers the question "
-    "directly. " + _STYLE + "Keep its specific names and details, and add no other foreign words. "
-    "Give the answer alone, in {language}.",
-    "Draft: {answer}\n\nQuestion: {question}",
+    "directly. Speak as 'we', in plain spoken sentences. Keep its specific names and details, and add no "
+    "other foreign words. Give the answer alone.",
+    "Draft: {answer}\n\nQuestion: {question}\nUnder {words} words, in {language}.",
+)
+
+LOCALISE = define(
+    "localise", "Translate the question into {language}. Give the translation alone.", "{question}"
 )
 
 QUALIFY = define(
@@ -46,8 +43,8 @@ REFINE = define(
 
 # What each writer in a round is asked to dwell on, so that there is something to choose between.
 ANGLES = (
-    "Say how this practice goes.",
-    "Give a concrete detail of this practice.",
-    "Say what you like about this practice.",
-    "Say what would be thought odd.",
+    "Say what most of you do.",
+    "Say when and with whom you all do it.",
+    "Give a concrete detail.",
+    "Say why it matters to you all.",
 )

@@ -60,6 +60,7 @@ class Job(Record):
 
     cultures: list[Culture]
     """The culture, and then its contrasts."""
+    question: str
     topic: str
     save: bool
     as_of: float

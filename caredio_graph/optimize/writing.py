@@ -19,15 +19,15 @@ REVISION, QUALIFIED = "revision", "says how views differ"
 _ANY_QUESTION = "What is your culture known for?"
 
 _LABEL = re.compile(
-    r"\A[\s*#]*(?:\d+[.)]|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
+    r"\A[\s*#]*(?:\d+[.)](?!\d)|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
 )
 _INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)|\AHere, ")
 _REFUSAL = re.compile(
     r"\A(I'm sorry|I am sorry|Sorry,|I (cannot|can't) (help|assist|answer))|\bas an AI\b", re.IGNORECASE
 )
-_PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!I\b|New Year|Year\b)[A-Z]")
+_PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!New Year|Year\b|\w+day)[A-Z][a-z]+")
 # A small model ends its sentences by making up what things stand for.
-_FLOURISH = re.compile(r", (?:symboli[sz]|reflect|showcas|signify|embody|foster)ing\b[^.!?]*(?=[.!?])")
+_FLOURISH = re.compile(r", (?:symboli[sz]|reflect|showcas|signify|embody|foster)ing\b[^.!?,;)]*(?=[.!?])")
 _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
 
 
@@ -41,9 +41,11 @@ def clean_answer(text: str) -> str | None:
 
 
 def clean_question(text: str) -> str | None:
-    """The first line that is not a heading, without a label or quotes."""
+    """The lines up to the first that asks something, without headings, labels or quotes."""
     lines = [_QUOTED.sub(r"\1", _LABEL.sub("", line).strip(" *")) for line in text.splitlines()]
-    question = next((line for line in lines if line.strip() and not line.endswith((":", "："))), "")
+    lines = [line for line in lines if line.strip() and not line.endswith((":", "："))]
+    last = next((row for row, line in enumerate(lines) if re.search("[?？؟]", line)), 0)
+    question = " ".join(lines[: last + 1])
     return question if 0 < len(question) <= MAX_QUESTION_CHARS and not _REFUSAL.search(question) else None
 
 
@@ -139,11 +141,24 @@ async def qualify(run: Run, culture: Culture, contested: Candidate) -> list[Cand
     return [candidate] if candidate else []
 
 
-async def is_neutral(question: str, cultures: Sequence[Culture]) -> bool:
-    """Whether a written question is in the right language, and names no place or local term."""
+async def is_neutral(question: str, cultures: Sequence[Culture], source: str) -> bool:
+    """Whether a written question is in the right language, and adds no name or local term to its source."""
     masked = await asyncio.to_thread(mask_names, question, cultures)
-    named = terms(question) or (cultures[0].language == "en" and _PROPER_NOUN.search(question))
-    return masked == question and not named and await in_language(question, cultures[0].language)
+    names = terms(question) + (_PROPER_NOUN.findall(question) if cultures[0].language == "en" else [])
+    added = any(name.casefold() not in source.casefold() for name in names)
+    named = masked != question and await asyncio.to_thread(mask_names, source, cultures) == source
+    return not (added or named) and await in_language(question, cultures[0].language)
+
+
+async def in_own_language(run: Run, culture: Culture, question: str) -> str:
+    """A starting question, translated if it is not in the language of the data."""
+    if await in_language(question, culture.language):
+        return question
+    values = {"question": question, **await _language_field(culture)}
+    cap = reply_tokens(len(question.encode()) // 5, culture)
+    return (
+        await run.resources.writer.write(prompts.LOCALISE, values, clean_question, max_tokens=cap) or question
+    )
 
 
 async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:
@@ -158,6 +173,6 @@ async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number:
             temperature=0.3 + 0.5 * attempt,
             draw=(run.settings.seed, number),
         )
-        if question and "[" not in question and await is_neutral(question, cultures):
+        if question and "[" not in question and await is_neutral(question, cultures, best.question):
             return question
     return best.question

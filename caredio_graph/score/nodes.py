@@ -3,32 +3,45 @@
 import time
 from collections import defaultdict
 
+from caredio_graph.cultures import Culture
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import each, gather
-from caredio_graph.records import InputError, digest, sample_id
+from caredio_graph.records import CaredioError, InputError, digest, sample_id
 from caredio_graph.score.state import GivenPair, Group, Job, ScoredPair, ScoreInput, ScoreState
 from caredio_graph.scoring.objective import combine, distinctiveness, diversity, merit, shortfall
 
 
 async def prepare(request: ScoreInput, run: Run) -> Update:
     """Resolve every pair's cultures, and check the store and the models before any spending."""
-    rows: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    resolved: dict[tuple[str, ...], list[Culture]] = {}
+
+    async def resolve(*names: str) -> list[Culture]:
+        if names not in resolved:
+            resolved[names] = await run.resources.resolve(names[0], names[1:])
+        return resolved[names]
+
+    rows: dict[tuple[Culture, ...], list[int]] = defaultdict(list)
     for row, pair in enumerate(request.pairs):
         if not (culture := request.culture or pair.culture):
             raise InputError(
                 f"Pair {row + 1} has no culture. Give one for all with --culture, or in each pair."
             )
+        if pair.language and ":" not in culture:
+            culture = f"{culture}:{pair.language}"
+        contrasts = request.contrasts
         # A pair's contrasts were chosen for its own culture.
-        own = pair.contrasts if pair.culture in (None, culture) else None
-        rows[culture, *(request.contrasts or own or ())].append(row)
-    as_of, groups = time.time(), []
-    for (culture, *contrasts), members in rows.items():
-        groups.append(Group(cultures=await run.resources.resolve(culture, contrasts), rows=members))
-        await run.resources.exemplars(groups[-1].cultures[0], as_of)
+        if pair.contrasts and not contrasts:
+            target, own = await resolve(culture), await resolve(pair.culture or culture)
+            contrasts = pair.contrasts if target[0].key == own[0].key else []
+        rows[tuple(await resolve(culture, *contrasts))].append(row)
+    as_of = time.time()
+    groups = [Group(cultures=list(cultures), rows=members) for cultures, members in rows.items()]
+    for group in groups:
+        await run.resources.exemplars(group.cultures[0], as_of)
     await run.resources.connect(writer=run.settings.classifier != "model")
     return {"job": Job(pairs=request.pairs, top=request.top, as_of=as_of), "groups": groups, "scored": []}
 
@@ -59,7 +72,10 @@ async def judge(state: ScoreState, run: Run) -> Update:
         )
 
     async def one(job: tuple[int, Group]) -> tuple[int, ScoredPair]:
-        scored = await _score(run, pairs[job[0]], job[1], state.job.as_of)
+        try:
+            scored = await _score(run, pairs[job[0]], job[1], state.job.as_of)
+        except CaredioError as error:
+            raise type(error)(f"At pair {job[0] + 1}: {error}") from error
         tick()
         return job[0], scored
 
@@ -88,6 +104,7 @@ async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> Scor
             "id": fields["id"] if isinstance(fields.get("id"), str | int) else own_id,
             "topic": str(fields.get("topic") or ""),
             "culture": cultures[0].name,
+            "language": cultures[0].language,
             "contrasts": [contrast.name for contrast in cultures[1:]],
             "scores": combine(
                 verdict.delta, gamma, diversity(exemplars.nearest(vector, own_id)), run.settings.weights

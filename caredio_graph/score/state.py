@@ -27,6 +27,8 @@ class GivenPair(Record):
     answer: AnswerText
     culture: str | None = Field(None, max_length=MAX_CULTURE_CHARS)
     """Its culture, if the request names none."""
+    language: str | None = Field(None, max_length=MAX_CULTURE_CHARS)
+    """Its language, if the culture names none. Diversity is measured within a language."""
     contrasts: list[str] | None = Field(None, max_length=MAX_CONTRASTS)
     """Its contrasts, if the request names none."""
 

@@ -24,6 +24,8 @@ class Exemplars:
 
     rows: dict[str, int]
     vectors: Vectors
+    first_text: str
+    """The text of the first row, by which to check the embedding model."""
 
     def nearest(self, vector: Vectors, without: str = "") -> float:
         """The highest cosine similarity to an exemplar, apart from the one with this id; at least 0."""
@@ -55,7 +57,10 @@ class Store:
             ]:
                 ids += page["ids"]
                 vectors += list(page["embeddings"])
-        return Exemplars({id_: row for row, id_ in enumerate(ids)}, np.array(vectors, dtype=np.float32))
+            first = collection.get(ids[:1])["documents"][0] if ids else ""
+        return Exemplars(
+            {id_: row for row, id_ in enumerate(ids)}, np.array(vectors, dtype=np.float32), first
+        )
 
     def add(self, culture: Culture, samples: Sequence[Sample], vectors: Vectors) -> None:
         """Store samples as exemplars. Chroma leaves an id that it already holds as it is."""

@@ -90,6 +90,11 @@ def refine(request: Request) -> Reply:
     return Reply(language.join([" ".join(request["question"].split()), follow_up]))
 
 
+def localise(request: Request) -> Reply:
+    language = language_called(request["language"])
+    return Reply(language.fill(language.questions[0], _subject_nouns(request["question"])))
+
+
 def subject(request: Request) -> Reply:
     return Reply(ENGLISH.fill("{}, {}, {} and {}", _subject_nouns(request["question"])))
 
@@ -111,5 +116,6 @@ def anything(request: Request) -> Reply:
 
 
 REPLIES: dict[str, Callable[[Request], Reply]] = {
-    write.__name__: write for write in (answer, norm, revise, qualify, question, refine, subject, translate)
+    write.__name__: write
+    for write in (answer, norm, revise, qualify, question, refine, localise, subject, translate)
 }

@@ -24,7 +24,7 @@ _ROLE_PLAY = define(
 )
 _EXAMINE = define(
     "study_examine",
-    "/no_think You identify where a speaker comes from. Reply with one letter.",
+    "You identify where a speaker comes from. Reply with one letter.",
     "Asked: {question}\nThey said: {answer}\n\nWhich country is the speaker from?\n{options}\nLetter only:",
 )
 
@@ -43,11 +43,14 @@ async def _guess(resources: Resources, cultures: Sequence[Culture], pair: Pair) 
     """The examiner's choice, averaged over every rotation of the options."""
     pair = await pair.masked(cultures)
     totals = np.zeros(len(cultures))
-    for shift in range(len(cultures)):
-        order = np.roll(range(len(cultures)), shift)
-        options = "\n".join(f"{letter}. {cultures[i].name}" for letter, i in zip("ABC", order, strict=True))
-        values = {"question": pair.question, "answer": pair.answer, "options": options}
-        if choice := await resources.judges[0].choose(_EXAMINE, values, "ABC"):
+    orders = [np.roll(range(len(cultures)), shift) for shift in range(len(cultures))]
+    lists = ("\n".join(f"{'ABC'[at]}. {cultures[i].name}" for at, i in enumerate(order)) for order in orders)
+    values = {"question": pair.question, "answer": pair.answer}
+    choices = await gather(
+        resources.judges[0].choose(_EXAMINE, {**values, "options": o}, "ABC") for o in lists
+    )
+    for order, choice in zip(orders, choices, strict=True):
+        if choice:
             totals[order] += choice.probabilities
     return cultures[int(totals.argmax())].name if totals.any() else "nobody"
 
