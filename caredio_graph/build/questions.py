@@ -26,7 +26,7 @@ async def topics_in_order(run: Run, names: Sequence[str]) -> list[Topic]:
     A small model has something true to say only near the areas that it recalls by, so the third of the
     topics that lie nearest go first.
     """
-    topics = [Topic(name=name) for name in dict.fromkeys(names)] or await asyncio.to_thread(builtin_topics)
+    topics = [Topic(name=name) for name in dict.fromkeys(names)] or [*await asyncio.to_thread(builtin_topics)]
     later = [False] * len(topics)
     if run.settings.broad_recall:
         vectors = await run.resources.embedder.embed([*AREAS, *(topic.name for topic in topics)])

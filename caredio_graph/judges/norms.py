@@ -35,7 +35,8 @@ def _phrase(text: str) -> str | None:
 async def relevance(run: Run, question: str, texts: Sequence[str]) -> Vectors:
     """Each text's cosine similarity to the question."""
     vectors = await run.resources.embedder.embed([question, *texts])
-    return vectors[1:] @ vectors[0]
+    similarities: Vectors = vectors[1:] @ vectors[0]
+    return similarities
 
 
 async def subjects_of(run: Run, question: str) -> list[str]:

@@ -23,7 +23,7 @@ from caredio_graph.models.gateway import Gateway, meter
 from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import Prompt, check_replacements
-from caredio_graph.models.providers import name_of
+from caredio_graph.models.providers import name_of, settings_for
 from caredio_graph.models.tasks import Once, gather, run_sync
 from caredio_graph.records import InputError, Usage, digest
 from caredio_graph.settings import Settings
@@ -70,16 +70,19 @@ class Resources:
         self.journal = Journal(self.workspace)
         limiter = Limiter(self.settings.concurrency, self.settings.retries)
 
-        def gateway(chat: ChatModel) -> Gateway:
-            return Gateway(chat, self.settings, self.journal, limiter, prompts or {})
+        writer, embeddings = model or self.settings.model, embeddings or self.settings.embeddings
+        judges = judges or [*self.settings.judge] or [writer]
+        everyone = [writer, *judges, embeddings]
 
-        writer = model or self.settings.model
+        def gateway(chat: ChatModel) -> Gateway:
+            own = settings_for(chat, everyone, self.settings)
+            return Gateway(chat, own, self.journal, limiter, prompts or {})
+
         self.writer = gateway(writer)
-        self.judges = [
-            self.writer if each == writer else gateway(each)
-            for each in judges or self.settings.judge or [writer]
-        ]
-        self.embedder = Embedder(embeddings or self.settings.embeddings, self.settings, self.journal, limiter)
+        self.judges = [self.writer if each == writer else gateway(each) for each in judges]
+        self.embedder = Embedder(
+            embeddings, settings_for(embeddings, everyone, self.settings), self.journal, limiter
+        )
         self.store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
         self._profiles = Once(lambda: [load_profile(path) for path in self.settings.profiles])
         self._snapshot = lru_cache(64)(self.store.exemplars)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.embeddings import Embeddings
@@ -59,14 +60,19 @@ def _require_local_extra() -> None:
         )
 
 
+def settings_for(model: object, among: Sequence[object], settings: Settings) -> Settings:
+    """`base_url` is the first remote spec's provider's. Another provider's key must not be sent there."""
+    remote = [
+        spec.partition(":")[0] for spec in among if isinstance(spec, str) and not spec.startswith(_LOCAL)
+    ]
+    addressed = isinstance(model, str) and model.partition(":")[0] in remote[:1]
+    return settings if addressed else settings.model_copy(update={"base_url": None})
+
+
 def _options(spec: str, settings: Settings) -> dict[str, Any]:
     if ":" not in spec:
         raise ModelError(f"{spec!r} is not a model spec. Write provider:name, such as {_LOCAL}{spec}.")
-    # The address is one provider's. Another provider's key must not be sent there.
-    specs = (settings.model, *settings.judge, settings.embeddings, spec)
-    provider = next(each for each in specs if not each.startswith(_LOCAL)).partition(":")[0]
-    addressed = settings.base_url and spec.startswith(f"{provider}:")
-    options: dict[str, Any] = {"base_url": settings.base_url} if addressed else {}
+    options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
     if spec.startswith(("openai:", "azure_openai:", "anthropic:")):
         options |= {"max_retries": 0, "timeout": settings.timeout}  # the gateway retries
     return options

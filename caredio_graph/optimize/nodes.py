@@ -49,7 +49,7 @@ async def prepare(request: OptimizeInput, run: Run) -> Update:
         as_of=as_of,
         calibration=calibration,
     )
-    blank = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
+    blank: Update = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
     return {**blank, "job": job, "next_question": question}
 
 
@@ -124,10 +124,9 @@ async def select(state: OptimizeState, run: Run) -> Update:
     scored = [i for i, c in enumerate(current.candidates) if c.scores.total is not None]
     current.winner = max(scored, key=lambda i: standing(current.candidates[i]), default=None)
     rounds = [*state.rounds, current]
-    if state.earlier and _needs_qualifying(state.earlier):
-        best, go_on = state.earlier, False
-    else:
-        best = next((candidate for _, candidate in ranked(rounds)), None)
+    best = next((candidate for _, candidate in ranked(rounds)), None)
+    go_on = False
+    if not (state.earlier and _needs_qualifying(state.earlier)):
         go_on = len(rounds) < settings.rounds and not converged(rounds, settings.tolerance)
         go_on = go_on or (best is not None and _needs_qualifying(best))
     run.report("rounds", len(rounds), max(settings.rounds, len(rounds) + 1) if go_on else len(rounds))

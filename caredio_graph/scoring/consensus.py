@@ -39,7 +39,7 @@ def competence(votes: Matrix) -> list[float]:
 def effective_size(votes: Matrix) -> float:
     """How many independent members the panel is worth: n² over the sum of all correlations."""
     members = votes.shape[1]
-    return members**2 / max(float(agreement(votes).sum()), members)
+    return float(members**2) / max(float(agreement(votes).sum()), members)
 
 
 def shares(competences: Sequence[float], judges: Sequence[int]) -> list[float]:

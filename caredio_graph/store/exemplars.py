@@ -97,9 +97,9 @@ class Store:
             yield collection
 
     def _client(self) -> Any:
-        import chromadb
+        import chromadb.config
 
-        options = chromadb.Settings(anonymized_telemetry=False)
+        options = chromadb.config.Settings(anonymized_telemetry=False)
         if self._url is None:
             return chromadb.PersistentClient(self._workspace.root / "chroma", settings=options)
         url = urlsplit(self._url)

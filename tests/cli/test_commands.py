@@ -81,7 +81,7 @@ def test_cultures_lists_the_cultures_a_panel_and_the_topics(caredio):
     ("arguments", "message"),
     [
         (["build", "Japn"], "Japan"),
-        (["build", "Japan", "--contrast", "JP"], "own contrast"),
+        (["build", "Japan", "--contrast", "JP"], "cannot be a contrast"),
         (["build", "Japan", "--samples", "0"], "samples: Input should be greater than or equal to 1"),
         (["build", "Japan", "--samples", "9", "--pool", "3"], "pool of 3 questions cannot give 9"),
         (["build", "Japan", "--answer-words", "2"], "answer_words"),

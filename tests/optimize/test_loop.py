@@ -86,7 +86,7 @@ def test_one_high_score_does_not_make_up_for_the_other(scripted, optimize, vote,
 
 def test_a_modest_answer_beats_a_higher_total_that_is_untypical(scripted, optimize):
     model = scripted(
-        answer=[TEA, RICE], vote=by_answer({TEA: 0.45, RICE: 0.55}), origin=by_answer({TEA: 0.99, RICE: 0.6})
+        answer=[TEA, RICE], vote=by_answer({TEA: 0.45, RICE: 0.55}), origin=by_answer({TEA: 0.99, RICE: 0.7})
     )
     result = optimize(model, candidates=2)
     assert candidate(result, TEA).scores.total > candidate(result, RICE).scores.total
