@@ -116,7 +116,7 @@ class Settings(BaseSettings):
     @property
     def questions_at_once(self) -> int:
         """Enough to fill a remote model's slots, or a local one's batch."""
-        return 16 if self.model.startswith("huggingface:") else self.concurrency
+        return 8 if self.model.startswith("huggingface:") else self.concurrency
 
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what a build delivers."""

@@ -118,7 +118,7 @@ def test_a_small_cache_and_a_sliding_window_change_no_reply():
             tokens.append(int(model(torch.tensor([tokens])).logits[0, -1].argmax()))
         expected.append(tokens[len(prompt) :])
     model.set_attn_implementation(attention.NAME)
-    engine = Engine(model, set(), size=48)
+    engine = Engine(model, set(), size=48, batch=8)
     jobs = [Job(prompt, max_tokens=6, temperature=0, top_p=1, top_logprobs=0, seed=0) for prompt in prompts]
     for done in [engine.submit(job) for job in jobs]:
         done.result(60)
@@ -142,7 +142,7 @@ def test_a_cached_slot_always_holds_the_prefix_it_is_taken_for(sequences):
     tree, held, previous = PrefixTree(12), {}, []
     for tokens in sequences:
         before = [held[slot] for slot in previous]
-        assert tree.make_room(len(tokens), [previous])
+        tree.make_room(len(tokens), [previous])
         path = []
         new = tree.extend(path, tokens)
         held |= {path[i]: tokens[: i + 1] for i in range(len(path) - new, len(path))}

@@ -1,6 +1,6 @@
 """Attention over a pool of cached tokens, plugged into transformers' attention interface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -22,6 +22,7 @@ class View:
     write: Tensor  # (tokens)
     read: Tensor  # (groups, slots)
     distance: Tensor  # (groups, tokens per group, slots): how far back a slot lies; -1 if not an ancestor
+    buffers: dict[tuple[int, ...], Tensor] = field(default_factory=dict)
 
 
 def _attend(
@@ -44,11 +45,14 @@ def _attend(
             value.new_empty(view.size, heads, value.shape[-1]),
         )
     seen = []
-    for stored, new in zip(view.pool[id(module)], (key, value), strict=True):
+    for part, (stored, new) in enumerate(zip(view.pool[id(module)], (key, value), strict=True)):
         stored[view.write] = new[0].transpose(0, 1)
-        seen.append(
-            stored.index_select(0, view.read.flatten()).view(groups, slots, heads, -1).transpose(1, 2)
-        )
+        # The layers of a pass share one buffer, since fresh memory costs more than the copy.
+        shape = (part, *stored.shape[1:])
+        if shape not in view.buffers:
+            view.buffers[shape] = stored.new_empty(groups * slots, *stored.shape[1:])
+        gathered = torch.index_select(stored, 0, view.read.flatten(), out=view.buffers[shape])
+        seen.append(gathered.view(groups, slots, heads, -1).transpose(1, 2))
     visible = view.distance >= 0
     if sliding_window:
         visible &= view.distance < sliding_window

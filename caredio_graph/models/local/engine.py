@@ -17,7 +17,6 @@ from caredio_graph.models.local.attention import View
 from caredio_graph.models.local.prefixes import PrefixTree
 
 _CHUNK = 256  # prompt tokens per forward pass
-_BATCH = 32  # sequences being written at once
 _GATHER_SECONDS = 0.02  # how long an idle engine waits for a request's siblings
 
 
@@ -63,8 +62,9 @@ class Job:
 class Engine:
     """Computes a prefix once for all requests that share it, and drops a sequence when it ends."""
 
-    def __init__(self, model: Any, end_tokens: set[int], size: int) -> None:
+    def __init__(self, model: Any, end_tokens: set[int], size: int, batch: int) -> None:
         self.size = size
+        self._batch = batch
         self._model = model
         self._end_tokens = end_tokens
         self._tree = PrefixTree(size)
@@ -113,11 +113,12 @@ class Engine:
         """Admit about a chunk's worth of waiting requests, and draw the first token of each."""
         todo: list[tuple[Job, int]] = []
         admitted: list[Job] = []
-        while self._waiting and len(todo) < _CHUNK and len(self._running) < _BATCH:
+        while self._waiting and len(todo) < _CHUNK and len(self._running) < self._batch:
             job = self._waiting[0]
-            wanted = len(job.prompt) + sum(j.max_tokens - len(j.reply) for j in [job, *self._running])
-            if not self._tree.make_room(min(wanted, self.size), (j.path for j in self._running)):
+            growth = sum(j.max_tokens - len(j.reply) for j in [job, *self._running])
+            if len(job.prompt) + growth + sum(len(j.path) for j in self._running) > self.size:
                 break
+            self._tree.make_room(len(job.prompt), (j.path for j in self._running))
             # The last token is always computed, since its logits are not cached.
             job.cached = len(job.prompt) - max(1, self._tree.extend(job.path, job.prompt))
             todo += [(job, position) for position in range(job.cached, len(job.prompt))]
@@ -138,6 +139,7 @@ class Engine:
 
     def _write_token(self) -> None:
         jobs = list(self._running)
+        self._tree.make_room(len(jobs), (job.path for job in jobs))
         for job in jobs:
             self._tree.extend(job.path, job.reply[-1:])
         width = max(len(job.path) for job in jobs)

@@ -11,7 +11,8 @@ from caredio_graph.models.local.engine import Engine
 from caredio_graph.models.tasks import in_own_thread
 from caredio_graph.records import ModelError
 
-_CPU_SLOTS, _GPU_SLOTS = 8192, 16384
+# Tokens cached, and sequences written at once. On a CPU, a larger batch overflows the processor's cache.
+_CPU_SIZES, _GPU_SIZES = (12_288, 12), (16_384, 48)
 _lock = threading.Lock()
 _loaded: dict[tuple[str, bool], tuple[Any, Engine]] = {}
 
@@ -51,5 +52,6 @@ def _load(name: str, full_precision: bool) -> tuple[Any, Engine]:
         int8.quantise(model)
     ends = model.generation_config.eos_token_id
     end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-    size = min(_CPU_SLOTS if on_cpu else _GPU_SLOTS, model.config.get_text_config().max_position_embeddings)
-    return tokenizer, Engine(model.to(device), end_tokens, size)
+    slots, batch = _CPU_SIZES if on_cpu else _GPU_SIZES
+    size = min(slots, model.config.get_text_config().max_position_embeddings)
+    return tokenizer, Engine(model.to(device), end_tokens, size, batch)

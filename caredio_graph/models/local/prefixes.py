@@ -26,14 +26,11 @@ class PrefixTree:
         self._touch(path)
         return new
 
-    def make_room(self, wanted: int, in_use: Iterable[list[int]]) -> bool:
-        """Forget the least recently used tokens until `wanted` slots are free, if that is possible."""
+    def make_room(self, wanted: int, in_use: Iterable[list[int]]) -> None:
+        """Forget the least recently used tokens until `wanted` slots are free. The rest must fit."""
         if len(self.free) >= wanted:
-            return True
-        pinned = list({slot for path in in_use for slot in path})
-        if len(self._used) - len(pinned) < wanted:
-            return False
-        self._touch(pinned)
+            return
+        self._touch([slot for path in in_use for slot in path])
         # A token is touched with all its ancestors, so a cut by age never orphans a branch.
         cut = np.partition(self._used, wanted - 1)[wanted - 1]
         for key, slot in list(self._children.items()):
@@ -41,7 +38,6 @@ class PrefixTree:
                 del self._children[key]
                 self._used[slot] = 0
                 self.free.append(slot)
-        return True
 
     def _touch(self, slots: list[int]) -> None:
         self._clock += 1
