@@ -64,9 +64,9 @@ def mask_names(text: str, cultures: Sequence[Culture]) -> str:
     indexes = [*map(_culture_index, cultures), _world_index()]
     text = unicodedata.normalize("NFC", text)
     while True:
-        named = _replace_names(text, indexes)
-        text = drop_frames(named)
-        if text == named:  # Otherwise a word has come to open its sentence, and may now read as a name.
+        # After a change, a word may open its sentence or stand alone, and so read as a name.
+        before, text = text, drop_frames(_replace_names(text, indexes))
+        if text == before:
             return text
 
 
@@ -77,6 +77,8 @@ def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
     while start < len(text):
         if start in spared:
             start = spared[start]
+        elif start > copied and _same_word(text[start - 1], text[start]):
+            start += 1
         elif found := _longest_name(text, plain, start, indexes):
             end, name = found
             # The last dot of "U.S." may also end the sentence.
@@ -89,8 +91,6 @@ def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
 
 
 def _longest_name(text: str, plain: str, start: int, indexes: Sequence[_Index]) -> tuple[int, Name] | None:
-    if start and _same_word(text[start - 1], text[start]):
-        return None
     found = [
         (end, name)
         for index in indexes
