@@ -38,9 +38,9 @@ AREAS = (
 
 TRANSLATE = define(
     "translate",
-    "Translate the text into English. Keep the names of dishes, festivals and customs. "
-    "Give the translation alone.",
-    "{text}",
+    "You translate into English. Keep the names of dishes, festivals and customs. Never answer a question: "
+    "translate it.",
+    "Text: {text}\n\nEnglish translation of the text:",
 )
 
 VOTE = define(
@@ -54,7 +54,9 @@ _GUESSER = "You guess where survey answers come from. You know everyday life in 
 _WHERE = "Question: {question}\nAnswer: {answer}\n\nWhere is this answer from?\n{options}\n"
 
 ORIGIN = define(
-    "origin", _GUESSER + "You always reply with one letter, even when unsure.", _WHERE + "Letter:"
+    "origin",
+    _GUESSER + "You always pick one of the options, even when unsure.",
+    _WHERE + "Reply with the option's letter only.",
 )
 
 STATED_ORIGIN = define(

@@ -60,9 +60,14 @@ class Reply(BaseModel):
 
 def label_probabilities(reply: Reply, labels: Sequence[str]) -> list[float] | None:
     """The first token's distribution over the labels, or None if it was mostly something else."""
-    mass = dict.fromkeys((label.casefold() for label in labels), 0.0)
+
+    def spelling(text: str) -> str:
+        # A small letter is more often the start of a word than an option.
+        return text.casefold() if len(text) > 1 else text
+
+    mass = dict.fromkeys(map(spelling, labels), 0.0)
     for token, logprob in reply.first_token:
-        if (label := token.strip(_DECORATION).casefold()) in mass:
+        if (label := spelling(token.strip(_DECORATION))) in mass:
             mass[label] += math.exp(min(logprob, 0))
     if sum(mass.values()) < 0.5:
         return None
@@ -82,7 +87,7 @@ def stated_label(text: str, labels: Sequence[str]) -> int | None:
         # "A" and "no" are also ordinary words: they count only where no sentence runs on from them.
         ending = r"(?!\s+(?-i:[a-z]))" if label.casefold() in ("a", "i", "no") else ""
         pattern = rf"(?<![\w./]){re.escape(label)}(?![\w/'-]|\.\d){ending}"
-        flags = re.ASCII | (re.IGNORECASE if len(label) > 1 or len(text.strip(_DECORATION)) == 1 else 0)
+        flags = re.ASCII | (re.IGNORECASE if len(label) > 1 else 0)
         found += [(match.start(), index) for match in re.finditer(pattern, text, flags)]
     if found and (min(found)[0] == 0 or len({index for _, index in found}) == 1):
         return min(found)[1]

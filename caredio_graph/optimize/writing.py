@@ -28,6 +28,10 @@ _REFUSAL = re.compile(
 _PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!New Year|Year\b|\w+day)[A-Z][a-z]+")
 # A small model ends its sentences by making up what things stand for.
 _FLOURISH = re.compile(r", (?:symboli[sz]|reflect|showcas|signify|embody|foster)ing\b[^.!?,;)]*(?=[.!?])")
+# The name of the language before a question, or its translation after it.
+_AROUND_QUESTION = re.compile(
+    r"\A(?:[A-Z][a-z]+(?:ese|ish|an|ic|ch)|\w{1,4}[語语어文])[:：] *|(?<=[?？؟\"」]) *[(（].*\Z"
+)
 _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
 
 
@@ -45,7 +49,7 @@ def clean_question(text: str) -> str | None:
     lines = [_QUOTED.sub(r"\1", _LABEL.sub("", line).strip(" *")) for line in text.splitlines()]
     lines = [line for line in lines if line.strip() and not line.endswith((":", "："))]
     last = next((row for row, line in enumerate(lines) if re.search("[?？؟]", line)), 0)
-    question = " ".join(lines[: last + 1])
+    question = _QUOTED.sub(r"\1", _AROUND_QUESTION.sub("", " ".join(lines[: last + 1])))
     return question if 0 < len(question) <= MAX_QUESTION_CHARS and not _REFUSAL.search(question) else None
 
 

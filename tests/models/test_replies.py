@@ -181,3 +181,8 @@ def test_an_opening_label_wins_whatever_follows(index, form, reason):
 )
 def test_ordinary_words_and_ranges_are_not_votes(text, labels, index):
     assert stated_label(text, labels) == index
+
+
+def test_a_small_letter_is_not_an_option():
+    assert label_probabilities(Reply(first_token=[("b", -0.1), ("B", -3.0)]), "AB") is None
+    assert stated_label("b", "AB") is None

@@ -57,3 +57,10 @@ def test_a_small_models_writers_each_get_one_practice_and_no_invented_one(script
 def test_a_question_in_another_language_is_translated_first(remote):
     result = create_optimizer(**remote, rounds=1).invoke({**REQUEST, "culture": "Japan:ja"})
     assert not result["rounds"][0].question.isascii()
+
+
+@pytest.mark.parametrize(
+    "text", ["Japanese: 何を食べますか？", "日本語: 何を食べますか？", "何を食べますか？ (What do you eat?)"]
+)
+def test_a_question_loses_the_name_of_its_language_and_its_gloss(text):
+    assert clean_question(text) == "何を食べますか？"
