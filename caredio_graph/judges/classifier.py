@@ -51,11 +51,16 @@ async def _in_english(run: Run, pair: Pair) -> Pair:
 
 
 async def _by_model(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[float] | None:
-    """Ask with the options in both orders, since models favour a position."""
-    forward, backward = await gather(_ask(judge, order, pair) for order in (cultures, cultures[::-1]))
-    if not (forward and backward):
+    """Ask twice, the second time with the options turned halfway round.
+
+    Models favour the first and last places, so reversing the list would favour the culture both times.
+    """
+    turn = len(cultures) // 2
+    orders = (cultures, [*cultures[turn:], *cultures[:turn]])
+    straight, turned = await gather(_ask(judge, order, pair) for order in orders)
+    if not (straight and turned):
         return None
-    return softmax((np.log(forward) + np.log(backward[::-1])) / 2)
+    return softmax((np.log(straight) + np.log(np.roll(turned, turn))) / 2)
 
 
 async def _ask(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[float] | None:
