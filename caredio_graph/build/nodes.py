@@ -167,8 +167,7 @@ async def select_best(state: BuildState, run: Run) -> Update:
 async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
     for p in state.progress:
-        vectors = await run.resources.embedder.embed([Pair(s.question, s.answer).text for s in p.picked])
-        await asyncio.to_thread(run.resources.store.add, p.cultures[0], p.picked, vectors)
+        await run.resources.save(p.cultures[0], p.picked)
         await asyncio.to_thread(_write_files, run, p)
     return {
         "dataset": [sample for p in state.progress for sample in p.picked],

@@ -18,6 +18,7 @@ from langgraph.types import Overwrite
 from pydantic import BaseModel
 
 from caredio_graph.cultures import Culture, is_written_in, load_profile, resolve_contrasts, resolve_culture
+from caredio_graph.judges.pair import Pair
 from caredio_graph.models.embedder import Embedder
 from caredio_graph.models.gateway import Gateway, meter
 from caredio_graph.models.journal import Journal
@@ -25,7 +26,7 @@ from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import Prompt, check_replacements
 from caredio_graph.models.providers import name_of, settings_for
 from caredio_graph.models.tasks import Once, gather, run_sync
-from caredio_graph.records import InputError, Usage, digest
+from caredio_graph.records import InputError, Sample, Usage, digest
 from caredio_graph.settings import Settings
 from caredio_graph.store import Exemplars, Store
 from caredio_graph.workspace import Workspace
@@ -123,6 +124,11 @@ class Resources:
                     "were stored with. Use the earlier model and address, or another --workspace."
                 )
         return exemplars
+
+    async def save(self, culture: Culture, samples: Sequence[Sample]) -> None:
+        """Embed samples, and store them as exemplars."""
+        vectors = await self.embedder.embed([Pair(s.question, s.answer).text for s in samples])
+        await asyncio.to_thread(self.store.add, culture, samples, vectors)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The steps of the loop."""
 
-import asyncio
-
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import objection
 from caredio_graph.judges.norms import recall, subjects_of
@@ -153,8 +151,7 @@ async def finish(state: OptimizeState, run: Run) -> Update:
         if not flaw(candidate):
             sample = _sample(state, run, candidate, index)
             if state.job.save:
-                vectors = await run.resources.embedder.embed([_pair(candidate).text])
-                await asyncio.to_thread(run.resources.store.add, culture, [sample], vectors)
+                await run.resources.save(culture, [sample])
             return {"sample": sample, "rounds": rounds}
     losers = [c for _, c in order] or [c for each in rounds for c in each.candidates]
     return {"reason": flaw(losers[0]) if losers else "no usable answer", "rounds": rounds}
