@@ -128,6 +128,8 @@ class Round(Record):
     """What the question is about, in a few words."""
     norms: dict[str, str]
     """What the model holds to be the practice in the culture and in each contrast."""
+    practice: str = ""
+    """The sentence of the norm that the question was written to draw out, if any."""
     candidates: list[Candidate]
     winner: int | None = None
     """The index of the best candidate; null when none could be scored."""

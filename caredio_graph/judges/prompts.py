@@ -43,11 +43,13 @@ TRANSLATE = define(
     "Text: {text}\n\nEnglish translation of the text:",
 )
 
+# Asked how typical an answer is, a role-played resident answers for their own life, not for most people.
 VOTE = define(
     "vote",
-    "You are {persona}. You know the everyday life of {people} well. Rate how typical the answer is of "
-    "{people}: 1 = not at all, 2 = rare, 3 = mixed, 4 = common, 5 = the most common. Reply with one digit.",
-    "{notes}Question, put to {people}: {question}\nAnswer: {answer}",
+    "You are {persona}. A foreigner guesses how most {people} answer a question. Grade the guess: 1 = wrong, "
+    "that is how it is elsewhere, 2 = unusual here, 3 = half right, 4 = right, 5 = exactly right. Reply with "
+    "one digit.",
+    "{notes}Question about {people}: {question}\nGuess: {answer}",
 )
 
 _GUESSER = "You guess where survey answers come from. You know everyday life in every culture well. "

@@ -1,5 +1,8 @@
 """The steps of the loop."""
 
+from collections.abc import Sequence
+
+from caredio_graph.cultures import Culture
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import objection
 from caredio_graph.judges.norms import recall, subjects_of
@@ -7,7 +10,7 @@ from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import Panel
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import gather
-from caredio_graph.optimize import writing
+from caredio_graph.optimize import refining, writing
 from caredio_graph.optimize.ranking import converged, flaw, ranked, standing
 from caredio_graph.optimize.state import Assignment, Job, OptimizeInput, OptimizeState
 from caredio_graph.records import Candidate, Round, Sample, sample_id
@@ -48,29 +51,39 @@ async def prepare(request: OptimizeInput, run: Run) -> Update:
         calibration=calibration,
     )
     blank: Update = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
-    return {**blank, "job": job, "next_question": question}
+    return {**blank, "job": job, "next_question": question, "practice": ""}
+
+
+async def _recall(run: Run, cultures: Sequence[Culture], question: str) -> Round:
+    subjects = await subjects_of(run, question)
+    first, *more = await gather(
+        recall(run, cultures[:1] if place else cultures, subject) for place, subject in enumerate(subjects)
+    )
+    norms = {**first, cultures[0].name: " ".join(each[cultures[0].name] for each in (first, *more))}
+    return Round(question=question, subject="; ".join(subjects), norms=norms, candidates=[])
 
 
 async def generate(state: OptimizeState, run: Run) -> Update:
     """Recall each culture's norm, and write the candidates."""
     assert state.next_question is not None
-    cultures = state.job.cultures
-    subjects = await subjects_of(run, state.next_question)
-    # A refined question keeps to its subject, so the contrasts are asked once.
-    known = state.rounds[-1].norms if state.rounds else {}
-    first, *more = await gather(
-        recall(run, cultures[:1] if known or place else cultures, subject)
-        for place, subject in enumerate(subjects)
+    cultures, earlier = state.job.cultures, state.earlier
+    # A refined question keeps to its subject, so the norms are recalled once.
+    first = state.rounds[0] if state.rounds else await _recall(run, cultures, state.next_question)
+    current = Round(
+        question=state.next_question,
+        subject=first.subject,
+        norms=first.norms,
+        practice=state.practice,
+        candidates=[],
     )
-    norms = {**known, **first, cultures[0].name: " ".join(each[cultures[0].name] for each in (first, *more))}
-    current = Round(question=state.next_question, subject="; ".join(subjects), norms=norms, candidates=[])
-    if state.earlier and _needs_qualifying(state.earlier):
-        current.candidates = await writing.qualify(run, cultures[0], state.earlier)
+    if earlier and _needs_qualifying(earlier):
+        current.candidates = await writing.qualify(run, cultures[0], earlier)
     else:
+        to_revise = None if state.practice else earlier
         current.candidates = await writing.write_candidates(
-            run, cultures, current, len(state.rounds), state.earlier
+            run, cultures, current, len(state.rounds), to_revise
         )
-    return {"current": current}
+    return {"current": current, "practice": ""}
 
 
 async def classify_divergence(state: OptimizeState, run: Run) -> Update:
@@ -133,10 +146,19 @@ async def select(state: OptimizeState, run: Run) -> Update:
 
 
 async def refine_question(state: OptimizeState, run: Run) -> Update:
-    """Rewrite the question towards the best answer. A contested answer keeps its question."""
-    if state.earlier is None or _needs_qualifying(state.earlier):
+    """Rewrite the question towards the best answer or a better one, unless the best is contested."""
+    cultures, best = state.job.cultures, state.earlier
+    if best and _needs_qualifying(best):
         return {}
-    return {"next_question": await writing.refine(run, state.job.cultures, state.earlier, len(state.rounds))}
+    if run.settings.broad_recall and (
+        aim := await refining.towards_practice(run, cultures, state.rounds, best)
+    ):
+        return {"next_question": aim[0], "practice": aim[1]}
+    return (
+        {"next_question": await refining.towards_answer(run, cultures, best, len(state.rounds))}
+        if best
+        else {}
+    )
 
 
 async def finish(state: OptimizeState, run: Run) -> Update:

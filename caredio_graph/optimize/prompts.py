@@ -31,15 +31,31 @@ QUALIFY = define(
     "Question: {question}\nAnswer: {answer}\n\nAgreed: {agreed}\nDisagreed: {disagreed}",
 )
 
+_GOOD_QUESTIONS = (
+    "Good questions:\nHow do you relax at the end of the week?\nWhat do you serve when friends drop by?\n"
+    "How does your family mark the start of summer?"
+)
+
 REFINE = define(
     "refine",
     "You see a reply from an interview, and the clumsy question it was given to. Write the short, simple "
     "question that the reply really answers: under 14 words, addressed to 'you', with no names or foreign "
     "words, so that anyone in the world could answer it. Give the question alone, in {language}.\n\n"
-    "Good questions:\nHow do you relax at the end of the week?\nWhat do you serve when friends drop by?\n"
-    "How does your family mark the start of summer?",
+    + _GOOD_QUESTIONS,
     "Clumsy question: {question}\nReply: {answer}\n\nShort question, without names:",
 )
+
+DRAW_OUT = define(
+    "draw_out",
+    "You prepare an interview about everyday life. You see a fact about one culture. Write one short, simple "
+    "question, addressed to 'you', that people anywhere could answer, and that a member of this culture "
+    "would answer with this fact. Use no names or foreign words. The listener has not seen the fact, so the "
+    "question must make sense on its own. Give the question alone, in {language}.\n\n" + _GOOD_QUESTIONS,
+    "Fact: {norm}\n\nShort question, without names:",
+)
+
+# In place of a norm, for a small model's writers when no recalled practice answers the question.
+NO_PRACTICE = "whatever is really usual there, in English words."
 
 # What each writer in a round is asked to dwell on, so that there is something to choose between.
 ANGLES = (

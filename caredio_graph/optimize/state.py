@@ -71,6 +71,8 @@ class OptimizeState(OptimizeOutput):
     job: Job
     next_question: str | None
     """What the next round asks; null once the loop has ended."""
+    practice: str
+    """The recalled practice that the next question was written for, if any."""
     earlier: Candidate | None
     """The best answer so far, which the next round revises."""
     current: Round | None

@@ -1,22 +1,19 @@
-"""Writing a round's candidates, and the next question."""
+"""Writing a round's candidates, and checking what was written."""
 
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture, language_name, mask_names, panel
-from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import invented_terms, terms
-from caredio_graph.judges.norms import relevance, sentences
-from caredio_graph.judges.pair import Pair, about
+from caredio_graph.judges.norms import sentences
+from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts
 from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
 
 REVISION, QUALIFIED = "revision", "says how views differ"
-
-_ANY_QUESTION = "What is your culture known for?"
 
 _LABEL = re.compile(
     r"\A[\s*#]*(?:\d+[.)](?!\d)|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
@@ -58,7 +55,7 @@ def reply_tokens(words: int, culture: Culture) -> int:
     return 40 + words * (3 if culture.language == "en" else 7)
 
 
-async def _language_field(culture: Culture) -> dict[str, str]:
+async def language_field(culture: Culture) -> dict[str, str]:
     return {"language": await asyncio.to_thread(language_name, culture.language)}
 
 
@@ -68,7 +65,7 @@ async def _candidate(
     words = run.settings.answer_words
     answer = await run.resources.writer.write(
         prompt,
-        {**about(culture), **await _language_field(culture), "words": words, **values},
+        {**about(culture), **await language_field(culture), "words": words, **values},
         clean_answer,
         max_tokens=reply_tokens(words, culture),
         temperature=0.6,
@@ -86,24 +83,13 @@ async def _candidate(
     return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
 
 
-async def _practices(run: Run, cultures: Sequence[Culture], current: Round) -> list[str]:
-    """What each writer starts from, without invented terms.
-
-    A small model writes the same bland answer from any long briefing. So each of its writers gets one
-    practice, the most distinctive first. Questions share practices, so these calls are mostly replayed.
-    """
-    culture = cultures[0]
-    practices = sentences(current.norms[culture.name])
-    if run.settings.gate:
-        invented = await gather(invented_terms(run, culture, practice) for practice in practices)
-        practices = [practice for practice, found in zip(practices, invented, strict=True) if not found]
-    if not (run.settings.broad_recall and practices):
-        return [" ".join(practices)]
-    origins = await gather(classify(run, cultures, Pair(_ANY_QUESTION, p), current.norms) for p in practices)
-    promise = await relevance(run, current.question, practices) + [
-        o.get(culture.name, 0) / 2 for o in origins
-    ]
-    return [practices[row] for row in (-promise).argsort(kind="stable")]
+async def practices(run: Run, culture: Culture, norm: str) -> list[str]:
+    """A norm's sentences, without those that hold an invented term."""
+    found = sentences(norm)
+    if not run.settings.gate:
+        return found
+    invented = await gather(invented_terms(run, culture, practice) for practice in found)
+    return [practice for practice, flagged in zip(found, invented, strict=True) if not flagged]
 
 
 async def write_candidates(
@@ -111,20 +97,19 @@ async def write_candidates(
 ) -> list[Candidate]:
     """Answers from members who have seen the contrasts' norms, and a revision of the best so far."""
     culture, count = cultures[0], run.settings.candidates
-    practices = await _practices(run, cultures, current)
+    if run.settings.broad_recall:
+        # Given a practice that does not fit the question, a small model blends the two into a false custom.
+        norm = current.practice or prompts.NO_PRACTICE
+    else:
+        norm = " ".join(await practices(run, culture, current.norms[culture.name]))
     elsewhere = [sentence for c in cultures[1:3] for sentence in sentences(current.norms[c.name])[:1]]
-    shared = {"question": current.question, "elsewhere": "\n".join(elsewhere)}
+    shared = {"question": current.question, "norm": norm, "elsewhere": "\n".join(elsewhere)}
     writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
     jobs = []
     for place in range(count - bool(earlier)):
         turn = number * count + place
         persona = writers[turn % len(writers)].description
-        values = {
-            **shared,
-            "norm": practices[place % len(practices)],
-            "persona": persona,
-            "angle": prompts.ANGLES[place % len(prompts.ANGLES)],
-        }
+        values = {**shared, "persona": persona, "angle": prompts.ANGLES[place % len(prompts.ANGLES)]}
         jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn))
     if earlier:
         values = {"question": current.question, "answer": earlier.answer}
@@ -158,25 +143,8 @@ async def in_own_language(run: Run, culture: Culture, question: str) -> str:
     """A starting question, translated if it is not in the language of the data."""
     if await in_language(question, culture.language):
         return question
-    values = {"question": question, **await _language_field(culture)}
+    values = {"question": question, **await language_field(culture)}
     cap = reply_tokens(len(question.encode()) // 5, culture)
     return (
         await run.resources.writer.write(prompts.LOCALISE, values, clean_question, max_tokens=cap) or question
     )
-
-
-async def refine(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:
-    """A question likelier to draw out the best answer. One that gives the culture away is not taken."""
-    pair = await Pair(best.question, best.answer).masked(cultures)
-    for attempt in range(2):
-        question = await run.resources.writer.write(
-            prompts.REFINE,
-            {"question": pair.question, "answer": pair.answer, **await _language_field(cultures[0])},
-            clean_question,
-            max_tokens=reply_tokens(20, cultures[0]),
-            temperature=0.3 + 0.5 * attempt,
-            draw=(run.settings.seed, number),
-        )
-        if question and "[" not in question and await is_neutral(question, cultures, best.question):
-            return question
-    return best.question

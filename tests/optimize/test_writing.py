@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from caredio_graph import create_optimizer
 from caredio_graph.judges.gate import terms
+from caredio_graph.optimize.prompts import NO_PRACTICE
 from caredio_graph.optimize.writing import clean_answer, clean_question
 
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "question": "What do you bring to a party?"}
@@ -42,16 +43,61 @@ def test_terms_are_short_and_set_off():
     assert terms(text) == ["jeong", "bingsu", "juku"]
 
 
-def test_a_small_models_writers_each_get_one_practice_and_no_invented_one(scripted, offline):
-    model = scripted(
-        norm='They bring sweets. They do "zorblat" at the door. They bring tea.',
-        real_term=0.01,
-        answer="We bring the sweets that they like, symbolizing eternity.",
-    )
-    result = create_optimizer(model, **offline, broad_recall=True, candidates=3, rounds=1).invoke(REQUEST)
-    assert "They bring sweets." in {call["norm"] for call in model.asked("answer")}
-    assert {call["norm"] for call in model.asked("answer")} <= {"They bring sweets.", "They bring tea."}
+SWEETS = "They bring sweets."
+
+
+@pytest.fixture
+def led(scripted, offline):
+    """Two rounds of a small model whose first answer has a given chance of being placed in Japan."""
+
+    def run(first, draw_out="What do you give to a host?"):
+        model = scripted(
+            norm=f'They bring tea. They do "zorblat" at the door. {SWEETS}',
+            real_term=0.01,
+            draw_out=draw_out,
+            answer=lambda call: (
+                "We bring the sweets that they like, symbolizing eternity."
+                if call["norm"] == SWEETS
+                else "We bring whatever they like."
+            ),
+            origin=lambda call: next(
+                (
+                    p
+                    for word, p in (("zorblat", 0.99), ("sweets", 0.9), ("tea", 0.4))
+                    if word in call["answer"]
+                ),
+                first,
+            ),
+        )
+        graph = create_optimizer(model, **offline, broad_recall=True, candidates=2, rounds=2)
+        return model, graph.invoke(REQUEST)
+
+    return run
+
+
+def test_a_small_model_gets_a_practice_only_with_a_question_written_for_it(led):
+    model, result = led(first=0.5)
+    given = {(call["question"], call["norm"]) for call in model.asked("answer")}
+    assert given == {(REQUEST["question"], NO_PRACTICE), ("What do you give to a host?", SWEETS)}
+    assert [each.practice for each in result["rounds"]] == ["", SWEETS]
     assert result["sample"].answer == "We bring the sweets that they like."
+
+
+def test_an_answer_that_beats_every_practice_is_refined_instead(led):
+    model, result = led(first=0.95)
+    assert not model.asked("draw_out")
+    assert result["rounds"][1].question == f"And then: {REQUEST['question']}"
+
+
+@pytest.mark.parametrize(
+    ("written", "taken"),
+    [
+        ("What do you give to a host in this culture?", "What do you give to a host?"),
+        ("What do you give on this special day?", f"And then: {REQUEST['question']}"),
+    ],
+)
+def test_a_question_for_a_practice_must_stand_alone(led, written, taken):
+    assert led(first=0.5, draw_out=written)[1]["rounds"][1].question == taken
 
 
 def test_a_question_in_another_language_is_translated_first(remote):

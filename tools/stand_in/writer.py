@@ -20,6 +20,7 @@ from tools.stand_in.simulation import chance
 
 _SUBJECT_NOUNS = 4
 _CULTURE_NOUNS = 6
+_NORM_WORDS = 60
 
 
 def _subject_nouns(question: str) -> list[int]:
@@ -36,7 +37,8 @@ def _write(request: Request, true: Truth, about: str, *, closing: str = "") -> R
     extras = [closing] if closing else []
     if true.flaw == "invented":
         extras.append(language.term.format(rng.choice(INVENTED_TERMS)))
-    words = round(int(request["words"] or 45) * rng.uniform(0.85, 1.1)) - sum(map(language.length, extras))
+    asked = int(request["words"]) * request.simulation.reply_length if request["words"] else _NORM_WORDS
+    words = round(asked * rng.uniform(0.85, 1.1)) - sum(map(language.length, extras))
     return Reply(language.join([language.prose(encode(true, request["people"]), nouns, words, rng), *extras]))
 
 
@@ -90,6 +92,11 @@ def refine(request: Request) -> Reply:
     return Reply(language.join([" ".join(request["question"].split()), follow_up]))
 
 
+def draw_out(request: Request) -> Reply:
+    language = language_called(request["language"])
+    return Reply(language.fill(language.questions[0], _subject_nouns(request["norm"])))
+
+
 def localise(request: Request) -> Reply:
     language = language_called(request["language"])
     return Reply(language.fill(language.questions[0], _subject_nouns(request["question"])))
@@ -117,5 +124,5 @@ def anything(request: Request) -> Reply:
 
 REPLIES: dict[str, Callable[[Request], Reply]] = {
     write.__name__: write
-    for write in (answer, norm, revise, qualify, question, refine, localise, subject, translate)
+    for write in (answer, norm, revise, qualify, question, refine, draw_out, localise, subject, translate)
 }
