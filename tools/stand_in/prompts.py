@@ -1,4 +1,4 @@
-"""Recognising the product's prompts by their templates, so that rewording one changes nothing here."""
+"""Recognising the product's and the baseline's prompts by their templates, which may be reworded freely."""
 
 import importlib
 import re
@@ -6,6 +6,7 @@ from functools import cache
 from string import Formatter
 
 from caredio_graph.models.prompts import DEFAULTS
+from tools.benchmark.prompts import PROMPTS
 
 UNKNOWN = "unknown"
 
@@ -29,7 +30,7 @@ def _pattern(template: str) -> re.Pattern[str]:
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
     for package in ("judges", "optimize", "build"):
         importlib.import_module(f"caredio_graph.{package}.prompts")
-    templates = {name: f"{prompt.system}\0{prompt.user}" for name, prompt in DEFAULTS.items()}
+    templates = {name: f"{prompt.system}\0{prompt.user}" for name, prompt in (DEFAULTS | PROMPTS).items()}
     # One template may be another with more words, so the longer is tried first.
     return [(name, _pattern(templates[name])) for name in sorted(templates, key=lambda n: -len(templates[n]))]
 

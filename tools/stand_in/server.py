@@ -1,6 +1,7 @@
 """The HTTP routes, their delays, and listening on the loopback address."""
 
 import asyncio
+import base64
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -10,7 +11,7 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from caredio_graph.records import explain
-from tools.stand_in import chat, embeddings
+from tools.stand_in import baseline, chat, embeddings
 from tools.stand_in.simulation import Simulation
 from tools.stand_in.stats import Stats
 
@@ -30,14 +31,27 @@ async def _bad_requests(request: web.Request, handler: Handler) -> web.StreamRes
         return web.json_response({"error": problem}, status=400)
 
 
+def _embed(request: embeddings.EmbeddingRequest, simulation: Simulation) -> chat.Json:
+    result = embeddings.embed(request)
+    if request.model == baseline.POINT_EMBEDDINGS:
+        for item, point in zip(result["data"], request.texts, strict=True):
+            vector = baseline.point_vector(point, simulation, request.dimensions)
+            packed = request.encoding_format == "base64"
+            item["embedding"] = base64.b64encode(vector.tobytes()).decode() if packed else vector.tolist()
+    return result
+
+
 class _Routes:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
         self._stats = Stats()
+        self._recorded: list[bytes] | None = None
 
     async def complete(self, http: web.Request) -> web.StreamResponse:
         with self._stats.serving():
             request = chat.ChatRequest.model_validate_json(await http.read())
+            if self._recorded is not None:
+                self._recorded.append(await http.read())
             kind, completion = chat.complete(request, self._simulation)
             read, written = completion["usage"]["prompt_tokens"], completion["usage"]["completion_tokens"]
             self._stats.count_chat(kind, read, written)
@@ -63,7 +77,8 @@ class _Routes:
 
     async def embed(self, http: web.Request) -> web.Response:
         with self._stats.serving():
-            result = embeddings.embed(embeddings.EmbeddingRequest.model_validate_json(await http.read()))
+            request = embeddings.EmbeddingRequest.model_validate_json(await http.read())
+            result = _embed(request, self._simulation)
             self._stats.count_embedding(result["usage"]["prompt_tokens"])
             await asyncio.sleep(self._simulation.seconds(result["usage"]["prompt_tokens"]))
             return web.json_response(result)
@@ -75,7 +90,11 @@ class _Routes:
     async def stats(self, _: web.Request) -> web.Response:
         return web.json_response(self._stats.report())
 
-    async def reset(self, _: web.Request) -> web.Response:
+    async def requests(self, _: web.Request) -> web.Response:
+        return web.json_response([json.loads(body) for body in self._recorded or []])
+
+    async def reset(self, http: web.Request) -> web.Response:
+        self._recorded = [] if "record" in http.query else None
         self._stats.reset()
         return web.json_response(self._stats.report())
 
@@ -87,6 +106,7 @@ def create_app(simulation: Simulation) -> web.Application:
     app.router.add_post("/v1/embeddings", routes.embed)
     app.router.add_get("/v1/models", routes.models)
     app.router.add_get("/stats", routes.stats)
+    app.router.add_get("/requests", routes.requests)
     app.router.add_post("/stats/reset", routes.reset)
     return app
 
