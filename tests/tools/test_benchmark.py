@@ -1,7 +1,7 @@
 """The baseline, its simulation, and what the benchmark counts."""
 
 import asyncio
-from statistics import correlation, fmean, stdev
+from statistics import correlation, fmean, linear_regression, stdev
 
 import aiohttp
 import pytest
@@ -90,6 +90,7 @@ def test_distance_tells_distinctiveness_about_as_well_as_a_judge(rounds):
     judged = [rng.gauss(value, SIMULATION.judge_noise) for value in true]
     distances = [point.distance for point in points]
     assert correlation(true, distances) == pytest.approx(correlation(true, judged), abs=0.1)
+    assert linear_regression(true, distances).intercept == pytest.approx(baseline._FAR, abs=0.025)
 
 
 def test_the_pool_is_distinct_and_seeded():

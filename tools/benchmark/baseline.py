@@ -14,7 +14,7 @@ from caredio_graph.scoring.selection import distinct
 from tools.benchmark import prompts
 from tools.benchmark.client import Client, Messages, messages
 from tools.benchmark.job import MODEL, Job
-from tools.stand_in.baseline import NEUTRAL_SIMILARITY, POINT_EMBEDDINGS
+from tools.stand_in.baseline import POINT_EMBEDDINGS
 
 _ROUNDS = 2
 _BATCH = 16
@@ -23,6 +23,8 @@ _MERGED_LENGTH = 4 / 3
 _REASON_WORDS, _REFLECTION_WORDS = 10, 150
 _GOOD_RATING, _AGREEMENT = 4, 0.75
 _SAME_CLUSTER = 0.9
+# The distance of a point that seems neither distinctive nor foreign, in the stand-in's embeddings.
+_FAR = 0.39
 
 _RESIDENTS = [f"a resident, aged {age}" for age in (22, 61, 35, 48, 74)]
 _EXPERTS = [f"an expert on its {area}" for area in ("customs", "values", "history", "religion", "families")]
@@ -101,7 +103,7 @@ class Round:
                 point.ratings.append(int(line[0]))
 
     async def merge(self) -> None:
-        passed = [p for p in self.points if p.agreed and p.distance > 1 - NEUTRAL_SIMILARITY]
+        passed = [p for p in self.points if p.agreed and p.distance > _FAR]
         self.merged = passed or [max(self.points, key=lambda point: (point.rating, point.distance))]
         words = round(self._words * _MERGED_LENGTH)
         self.answer = await self._ask(prompts.MERGE, points=_listed(self.merged), words=words)
@@ -138,6 +140,11 @@ def _by_cluster(vectors: Vectors) -> list[int]:
     return [int(row) for row in np.argsort((vectors @ heads.T).argmax(axis=1), kind="stable")]
 
 
+def _means(done: Round) -> Vectors:
+    """Rating and distance, of the merged points and of all, so that a few lucky points do not win."""
+    return np.ravel([np.mean([(p.rating, p.distance) for p in ps], 0) for ps in (done.merged, done.points)])
+
+
 async def optimize(client: Client, job: Job) -> list[list[Round]]:
     """The rounds of each question. Every stage waits for the whole batch."""
     culture, pool = resolve_culture(job.culture), job.questions()
@@ -156,10 +163,8 @@ async def optimize(client: Client, job: Job) -> list[list[Round]]:
 
 
 async def select(client: Client, histories: list[list[Round]], count: int) -> list[str]:
-    """The best answer of each cluster, best first. Rating and distance weigh the same."""
-    means = np.array(
-        [[np.mean([(p.rating, p.distance) for p in r.merged], axis=0) for r in h] for h in histories]
-    )
+    """The best answer of each cluster, best first. Each kind of score weighs the same."""
+    means = np.array([[_means(done) for done in history] for history in histories])
     scores = (means / np.maximum(means.std(axis=(0, 1)), 1e-9)).sum(axis=2)
     answers = [histories[row][scores[row].argmax()].answer for row in np.argsort(-scores.max(axis=1))]
     starts = range(0, len(answers), _EMBEDDING_BATCH)

@@ -24,7 +24,7 @@ def plot(rows: Sequence[Row], out: Path) -> None:
     axes.set(
         title="Simulated quality against cost (no real model)",
         xlabel="Cost: prompt tokens + 4 × reply tokens (log scale)",
-        ylabel="True quality, as the gain over unselected answers",
+        ylabel="Gain in true quality over unselected",
         xscale="log",
     )
     axes.margins(0.15)

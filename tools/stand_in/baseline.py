@@ -21,7 +21,7 @@ from tools.stand_in.simulation import Simulation, chance, hashed
 # The embedding model that sees how distinctive a point is.
 POINT_EMBEDDINGS = "stand-in-points"
 # The similarity to what all cultures say, of a point that seems neither distinctive nor foreign.
-NEUTRAL_SIMILARITY = 0.65
+_NEUTRAL_SIMILARITY = 0.65
 _SIMILARITY_PER_UNIT = 0.12
 
 _POINTS, _POINT_WORDS = 5, 20
@@ -93,7 +93,7 @@ def point_vector(point: str, simulation: Simulation, dimensions: int) -> NDArray
     """
     # To a culture that is nobody's, every point's distinctiveness has the opposite sign.
     seen = -truth(point, "").distinctiveness + chance("embedding", point).gauss(0, simulation.judge_noise)
-    lean = min(max(NEUTRAL_SIMILARITY - _SIMILARITY_PER_UNIT * seen, -1), 1)
+    lean = min(max(_NEUTRAL_SIMILARITY - _SIMILARITY_PER_UNIT * seen, -1), 1)
     own = np.random.default_rng(hashed(point)).standard_normal(dimensions - 1)
     return np.append(lean, own * math.sqrt(1 - lean**2) / np.linalg.norm(own)).astype("<f4")
 
