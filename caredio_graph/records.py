@@ -32,6 +32,10 @@ class ModelError(CaredioError):
     """A model that cannot be loaded or reached."""
 
 
+class BudgetError(CaredioError):
+    """A run that reached its cap on tokens or cost."""
+
+
 def explain(error: ValidationError) -> str:
     """Say what is wrong with each field, without repeating values, which may be secret."""
     problems = [
@@ -57,10 +61,10 @@ class Record(BaseModel):
 
 
 class Usage(Record):
-    """The chat calls of a run."""
+    """What a run spent."""
 
     calls: int = 0
-    """Calls that a model answered."""
+    """Chat calls that a model answered."""
     replayed: int = 0
     """Calls answered from the journal, at no cost."""
     input_tokens: int = 0
@@ -69,9 +73,23 @@ class Usage(Record):
     """Reply tokens of the calls that a model answered."""
     abstentions: int = 0
     """Requests whose reply was filtered, empty, cut off or unreadable, even after a retry."""
+    embedding_tokens: int = 0
+    """An estimate of the tokens sent to a remote embedding model."""
+    cost: float | None = 0
+    """In US dollars, without discounts; null if a model's price is not known."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens + self.embedding_tokens
+
+    @staticmethod
+    def add_costs(first: float | None, second: float | None) -> float | None:
+        """Rounded, so that the order of the calls does not show."""
+        return None if first is None or second is None else round(first + second, 9)
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(**{name: count + getattr(other, name) for name, count in self})
+        counts = {name: count + getattr(other, name) for name, count in self if name != "cost"}
+        return type(self)(**counts, cost=self.add_costs(self.cost, other.cost))
 
 
 class Scores(Record):

@@ -1,5 +1,6 @@
 """The operator's settings, and the bounded choices that a caller may make for one run."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -67,6 +68,9 @@ class Settings(BaseSettings):
     concurrency: int = Field(ge=1, le=1_024)
     timeout: float = Field(300, gt=0)
     retries: int = Field(6, ge=0, le=20)
+    max_cost: float | None = Field(None, ge=0)
+    max_tokens: int | None = Field(None, ge=1)
+    price: Annotated[list[str], NoDecode] = Field(default_factory=list)
 
     workspace: Path = Path("caredio-data")
     chroma_url: str | None = Field(None, pattern=r"^https?://", repr=False)
@@ -87,7 +91,7 @@ class Settings(BaseSettings):
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     gate: bool = True
 
-    @field_validator("judge", "profiles", "weights", mode="before")
+    @field_validator("judge", "price", "profiles", "weights", mode="before")
     @classmethod
     def _split(cls, value: Any) -> Any:
         return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
@@ -98,6 +102,15 @@ class Settings(BaseSettings):
         if min(weights) < 0 or not sum(weights):
             raise ValueError("no weight may be negative, and one must be above 0")
         return weights
+
+    @field_validator("price")
+    @classmethod
+    def _readable(cls, prices: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"(.+=)?\d*\.?\d+(/\d*\.?\d+)?", price) for price in prices):
+            raise ValueError(
+                "give dollars for a million prompt and reply tokens, as 0.15/0.60 or provider:name=0.15/0.60"
+            )
+        return prices
 
     @model_validator(mode="before")
     @classmethod
@@ -118,11 +131,14 @@ class Settings(BaseSettings):
         """Enough to fill a remote model's slots, or a local one's batch."""
         return 8 if self.model.startswith("huggingface:") else self.concurrency
 
+    @property
+    def capped(self) -> bool:
+        return self.max_cost is not None or self.max_tokens is not None
+
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what a build delivers."""
-        return self.model_dump(
-            mode="json", exclude={"concurrency", "timeout", "retries", "workspace", "chroma_url"}
-        )
+        pace = {"concurrency", "timeout", "retries", "max_cost", "max_tokens", "price"}
+        return self.model_dump(mode="json", exclude=pace | {"workspace", "chroma_url"})
 
     def under(self, context: Any) -> Self:
         """These settings with a run's choices. As a subgraph, the context may be any parent's object."""

@@ -117,7 +117,7 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
             }
             output = OptimizeOutput.model_validate(await loop.ainvoke(request))
             trace = output.model_dump_json(exclude={"usage"})
-            await asyncio.to_thread(run.resources.journal.put, {digest(trace): zlib.compress(trace.encode())})
+            await run.resources.journal.put({digest(trace): zlib.compress(trace.encode())})
             tick()
             return output.model_copy(update={"rounds": []}), digest(trace)
 
@@ -168,16 +168,16 @@ async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
     for p in state.progress:
         await run.resources.save(p.cultures[0], p.picked)
-        await asyncio.to_thread(_write_files, run, p)
+        await asyncio.to_thread(_write_files, run, p, await run.resources.journal.get(*p.traces))
     return {
         "dataset": [sample for p in state.progress for sample in p.picked],
         "reports": [_report(state.plan, p) for p in state.progress],
     }
 
 
-def _write_files(run: Run, p: Progress) -> None:
-    workspace, journal = run.resources.workspace, run.resources.journal
-    traces = (zlib.decompress(journal.get(key)[key]).decode() for key in p.traces)
+def _write_files(run: Run, p: Progress, packed: dict[str, bytes]) -> None:
+    workspace = run.resources.workspace
+    traces = (zlib.decompress(packed[key]).decode() for key in p.traces)
     replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), traces)
     replace_file(workspace.path("datasets", f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
 

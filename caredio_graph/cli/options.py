@@ -37,6 +37,11 @@ _SETTINGS = {
     "chroma_url": _setting(str, "Keep exemplars on this Chroma server.", "URL"),
     "seed": _setting(int, "The same seed continues a run, and another gives new data. Default: 0.", "N"),
     "concurrency": _setting(int, "Requests at once. Default: 64 local, 16 remote.", "N"),
+    "max_cost": _setting(float, "Stop before the run costs more than this.", "DOLLARS"),
+    "max_tokens": _setting(int, "Stop before the run uses more tokens than this.", "N"),
+    "price": _setting(
+        list[str], "Dollars for a million prompt and reply tokens. Repeatable.", "[SPEC=]PROMPT/REPLY"
+    ),
     "classifier": _setting(str, "What scores distinctiveness: model (default), embeddings or both.", "KIND"),
     "profiles": Profiles,
 }

@@ -29,12 +29,17 @@ def _say(text: str, style: str = "") -> None:
     console.print(text, style=style, soft_wrap=True)
 
 
+def _dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 0.1 else f"${cost:.4f}"
+
+
 def _usage(result: dict[str, Any]) -> None:
     usage, elapsed = result["usage"], timedelta(seconds=round(result["seconds"]))
     abstentions = f" Unusable replies: {usage.abstentions:,}." if usage.abstentions else ""
+    cost = f" About {_dollars(usage.cost)}." if usage.cost else ""
     _say(
         f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply "
-        f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{abstentions}"
+        f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{cost}{abstentions}"
     )
 
 

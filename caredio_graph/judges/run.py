@@ -20,11 +20,12 @@ from pydantic import BaseModel
 from caredio_graph.cultures import Culture, is_written_in, load_profile, resolve_contrasts, resolve_culture
 from caredio_graph.judges.pair import Pair
 from caredio_graph.models.embedder import Embedder
-from caredio_graph.models.gateway import Gateway, meter
+from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import Prompt, check_replacements
 from caredio_graph.models.providers import name_of, settings_for
+from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import Once, gather, run_sync
 from caredio_graph.records import InputError, Sample, Usage, digest
 from caredio_graph.settings import Settings
@@ -99,7 +100,10 @@ class Resources:
 
     async def connect(self, *, writer: bool = True) -> None:
         """Fail now, with one message, if a model cannot be used."""
-        await gather(gateway.connect() for gateway in {*self.judges, *[self.writer] * writer})
+        gateways = {*self.judges, *[self.writer] * writer}
+        for account in (*(gateway.account for gateway in gateways), self.embedder.account):
+            await account.check()
+        await gather(gateway.connect() for gateway in gateways)
         await self.embedder.embed(["A check that the embedding model answers."])
 
     async def identity(self) -> str:
@@ -111,7 +115,7 @@ class Resources:
     async def first_seen(self, *job: object) -> float:
         """When this job first started. It sees the exemplars of that moment, however often it resumes."""
         key = digest("started", job)
-        return float((await asyncio.to_thread(self.journal.put, {key: repr(time.time()).encode()}))[key])
+        return float((await self.journal.put({key: repr(time.time()).encode()}))[key])
 
     async def exemplars(self, culture: Culture, as_of: float) -> Exemplars:
         exemplars = await asyncio.to_thread(self._snapshot, culture, as_of)
@@ -171,12 +175,8 @@ def node(
     """A node that works under `invoke` and `ainvoke` alike, and adds its calls to the state's usage."""
 
     async def call(state: BaseModel) -> Update:
-        usage = Usage()
-        token = meter.set(usage)
-        try:
+        with metered(resources.settings, getattr(state, "usage", Usage())) as usage:
             update = await work(state, Run(resources, resources.settings.under(get_runtime().context)))
-        finally:
-            meter.reset(token)
         usage += update.get("usage", Usage())
         return {**update, "usage": Overwrite(usage) if first else usage}
 

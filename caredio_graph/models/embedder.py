@@ -11,6 +11,7 @@ from langchain_core.embeddings import Embeddings
 from caredio_graph.models import providers
 from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
+from caredio_graph.models.spending import Account, count, tokens_in
 from caredio_graph.models.tasks import Once, gather, in_own_thread
 from caredio_graph.records import digest
 from caredio_graph.scoring.objective import Vectors, unit
@@ -38,6 +39,7 @@ class Embedder:
     ) -> None:
         self.name = providers.name_of(model)
         self._model = Once(lambda: in_own_thread(lambda: providers.embedding_model(model, settings)))
+        self.account = Account(self.name, settings)
         self._journal = journal
         self._limiter = limiter
         self._one_at_a_time = threading.Lock()
@@ -48,13 +50,13 @@ class Embedder:
         model = await self._model.get()
         identity = (self.name, providers.address_of(model), str(getattr(model, "dimensions", None)))
         keys = {piece: digest(identity, piece) for parts in split for piece in parts}
-        known = await asyncio.to_thread(self._journal.get, *keys.values())
+        known = await self._journal.get(*keys.values())
         missing = [piece for piece, key in keys.items() if key not in known]
 
         async def fetch(batch: list[str]) -> None:
             vectors = await self._limiter.send(self.name, lambda: self._request(model, batch))
             found = {keys[p]: np.array(v, "<f4").tobytes() for p, v in zip(batch, vectors, strict=True)}
-            known.update(await asyncio.to_thread(self._journal.put, found))
+            known.update(await self._journal.put(found))
 
         await gather(fetch(missing[start : start + _BATCH]) for start in range(0, len(missing), _BATCH))
         sums = [sum(np.frombuffer(known[keys[p]], "<f4") * len(p) for p in parts) for parts in split]
@@ -62,7 +64,12 @@ class Embedder:
 
     async def _request(self, model: Embeddings, texts: list[str]) -> list[list[float]]:
         if not self.name.startswith("huggingface:"):
-            return await model.aembed_documents(texts)
+            tokens = tokens_in(*texts)
+            async with self.account.hold(tokens):
+                vectors = await model.aembed_documents(texts)
+                count(embedding_tokens=tokens)
+                self.account.charge(tokens)
+            return vectors
 
         def locally() -> list[list[float]]:
             with self._one_at_a_time:  # its tokenizer is not thread-safe

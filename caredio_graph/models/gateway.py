@@ -1,9 +1,8 @@
-"""Every chat call passes here: the journal, the limiter, usage counts, and what each model supports."""
+"""Every chat call passes here: the journal, the limiter, the budget, and what each model supports."""
 
 import asyncio
 import weakref
 from collections.abc import Callable, Mapping, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -15,17 +14,17 @@ from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter, status_of
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.replies import Reply, label_probabilities, stated_label
+from caredio_graph.models.spending import Account, count, tokens_in
 from caredio_graph.models.tasks import Once, PerLoop
-from caredio_graph.records import ModelError, Usage, digest
+from caredio_graph.records import InputError, ModelError, digest
 from caredio_graph.settings import Settings
 
 T = TypeVar("T")
 Messages = tuple[str, str]
 
-# The usage of the node that is running.
-meter: ContextVar[Usage] = ContextVar("caredio_meter")
-
 _REASONING_TOKENS = 4_096
+# The most that a chat template adds to a prompt.
+_TEMPLATE_TOKENS = 100
 _PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
 _READ_FIRST_TOKEN = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
 # What to stop sending, in turn, until a model takes the request.
@@ -46,13 +45,7 @@ class Choice:
     source: Literal["logprobs", "stated"]
 
 
-def _count(**counts: int) -> None:
-    if (usage := meter.get(None)) is not None:
-        for name, count in counts.items():
-            setattr(usage, name, getattr(usage, name) + count)
-
-
-def _is_filtered(error: BaseException | None) -> bool:
+def _is_filtered(error: Exception) -> bool:
     if isinstance(error, ValueError) and "content filter" in str(error):  # AzureChatOpenAI's
         return True
     return getattr(error, "code", None) in ("content_filter", "content_policy_violation", "invalid_prompt")
@@ -72,6 +65,8 @@ class Gateway:
         self.name = providers.name_of(model)
         self._model = Once(lambda: providers.chat_model(model, settings))
         self.identity = Once(lambda: providers.identity_of(self._model()))
+        self.account = Account(self.name, settings)
+        self._capped = settings.capped
         self._journal = journal
         self._limiter = limiter
         self._prompts = prompts
@@ -108,7 +103,7 @@ class Gateway:
             if usable and (result := parse(reply.text)) is not None:
                 return result
             cap += _REASONING_TOKENS if reply.cut_off and not reply.text else cap
-        _count(abstentions=1)
+        count(abstentions=1)
         return None
 
     async def choose(self, prompt: str, values: Mapping[str, object], labels: Sequence[str]) -> Choice | None:
@@ -130,10 +125,8 @@ class Gateway:
         if self._unsupported is None:
             async with self._lock("probe"):
                 key = digest("unsupported", await self.identity.get())
-                if not (known := await asyncio.to_thread(self._journal.get, key)):
-                    known = await asyncio.to_thread(
-                        self._journal.put, {key: " ".join(await self._probe()).encode()}
-                    )
+                if not (known := await self._journal.get(key)):
+                    known = await self._journal.put({key: " ".join(await self._probe()).encode()})
                 self._unsupported = tuple(known[key].decode().split())
         return self._unsupported
 
@@ -172,26 +165,44 @@ class Gateway:
         unsupported = await self.connect()
         key = digest(await self.identity.get(), messages, options)
         async with self._lock(key):  # equal requests wait for the first one's reply
-            if known := await asyncio.to_thread(self._journal.get, key):
-                _count(replayed=1)
+            if known := await self._journal.get(key):
+                count(replayed=1)
             else:
-                reply = await self._send(messages, {k: v for k, v in options.items() if k not in unsupported})
-                known = await asyncio.to_thread(self._journal.put, {key: reply.model_dump_json().encode()})
+                sent = {k: v for k, v in options.items() if k not in unsupported}
+                if self._capped and "max_tokens" not in sent and unsupported[:5] != _FALLBACKS[-1]:
+                    sent["max_tokens"] = options["max_tokens"] + _REASONING_TOKENS
+                reply = await self._send(messages, sent)
+                known = await self._journal.put({key: reply.model_dump_json().encode()})
         return Reply.model_validate_json(known[key])
 
     async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
-        model = await self._model.get()
-        options = providers.in_dialect(model, options)
-        turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
-        try:
-            # The tag keeps votes and drafts out of a graph's stream of messages.
-            message = await self._limiter.send(
-                self.name, lambda: model.ainvoke(turns, {"tags": ["nostream"]}, **options)
+        if self._capped and "max_tokens" not in options:
+            raise InputError(
+                f"{self.name} takes no limit on a reply's tokens, so --max-cost and --max-tokens cannot be "
+                "kept. Run without them, and set a limit at the provider."
             )
-            reply = Reply.of(message)
-        except ModelError as error:
-            if not _is_filtered(error.__cause__):
-                raise
-            reply = Reply(stop="content_filter")
-        _count(calls=1, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
-        return reply
+        model = await self._model.get()
+        turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
+        # No tokenizer makes more tokens of a text than it has bytes.
+        most = len("".join(messages).encode(errors="replace")) + _TEMPLATE_TOKENS
+
+        async def request() -> Reply:
+            async with self.account.hold(most, options.get("max_tokens", 0)):
+                try:
+                    # The tag keeps votes and drafts out of a graph's stream of messages.
+                    reply = Reply.of(
+                        await model.ainvoke(
+                            turns, {"tags": ["nostream"]}, **providers.in_dialect(model, options)
+                        )
+                    )
+                except Exception as error:
+                    if not _is_filtered(error):
+                        raise
+                    reply = Reply(stop="content_filter")
+                read = reply.input_tokens or tokens_in(*messages)
+                written = reply.output_tokens or tokens_in(reply.content)
+                count(calls=1, input_tokens=read, output_tokens=written)
+                self.account.charge(read, written)
+                return reply
+
+        return await self._limiter.send(self.name, request)

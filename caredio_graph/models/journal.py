@@ -1,7 +1,9 @@
 """Every answered call, kept so that no run pays for it twice."""
 
+import asyncio
 import sqlite3
-import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 from caredio_graph.workspace import Workspace
@@ -12,7 +14,7 @@ class Journal:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._lock = threading.Lock()
+        self._thread = ThreadPoolExecutor(1, "caredio-journal")
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
@@ -30,13 +32,22 @@ class Journal:
             )
         return database
 
-    def get(self, *keys: str) -> dict[str, bytes]:
-        with self._lock:
-            query = "SELECT key, reply FROM replies WHERE key = ?"
-            return dict(row for key in keys for row in self._database.execute(query, (key,)))
+    async def get(self, *keys: str) -> dict[str, bytes]:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._read, keys)
 
-    def put(self, replies: dict[str, bytes]) -> dict[str, bytes]:
-        """Record replies, and return what stands: where two runs made one call, the first reply."""
-        with self._lock:
-            self._database.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", replies.items())
-        return self.get(*replies)
+    async def put(self, replies: dict[str, bytes]) -> dict[str, bytes]:
+        """Record replies, even if the run is cancelled meanwhile, and return what stands.
+
+        Where two runs made one call, that is the first reply.
+        """
+        return await asyncio.shield(
+            asyncio.get_running_loop().run_in_executor(self._thread, self._write, replies)
+        )
+
+    def _read(self, keys: Iterable[str]) -> dict[str, bytes]:
+        query = "SELECT key, reply FROM replies WHERE key = ?"
+        return dict(row for key in keys for row in self._database.execute(query, (key,)))
+
+    def _write(self, replies: dict[str, bytes]) -> dict[str, bytes]:
+        added = self._database.executemany("INSERT OR IGNORE INTO replies VALUES (?, ?)", replies.items())
+        return replies if added.rowcount == len(replies) else self._read(replies)

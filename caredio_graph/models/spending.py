@@ -1,0 +1,115 @@
+"""Counting what a run spends, and keeping it under its caps."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from contextvars import ContextVar
+
+from caredio_graph.models.prices import Price, price_of
+from caredio_graph.models.tasks import Once
+from caredio_graph.records import BudgetError, InputError, Usage
+from caredio_graph.settings import Settings
+
+
+class _Budget:
+    """A run's spending so far, with each call in flight counted at the most that it can cost."""
+
+    def __init__(self, settings: Settings, spent: Usage) -> None:
+        self._settings = settings
+        self.tokens, self.cost = spent.tokens, spent.cost or 0.0
+        self._held: list[tuple[int, float]] = []
+        self._settled = asyncio.Event()
+        self._stopped: str | None = None
+
+    def _exceeded(self, calls: list[tuple[int, float]]) -> str | None:
+        max_tokens, max_cost = self._settings.max_tokens, self._settings.max_cost
+        if max_tokens and self.tokens + sum(tokens for tokens, _ in calls) > max_tokens:
+            return f"{self.tokens:,} tokens, since one more call could pass --max-tokens {max_tokens}"
+        if max_cost is not None and self.cost + sum(cost for _, cost in calls) > max_cost:
+            return f"${self.cost:.4f}, since one more call could pass --max-cost {max_cost:g}"
+        return None
+
+    @asynccontextmanager
+    async def hold(self, call: tuple[int, float]) -> AsyncIterator[None]:
+        # It stops only once nothing is in flight, and for good, so no reply that was paid for is lost.
+        while cause := self._stopped or self._exceeded([*self._held, call]):
+            if not self._held:
+                self._stopped = cause
+                raise BudgetError(
+                    f"Stopped at {cause}. Every reply is kept: the same command continues from here, and "
+                    "may spend as much again."
+                )
+            self._settled.clear()
+            await self._settled.wait()
+        self._held.append(call)
+        try:
+            yield
+        finally:
+            self._held.remove(call)
+            self._settled.set()
+
+
+_meter: ContextVar[Usage] = ContextVar("caredio_meter")
+_budget: ContextVar[_Budget | None] = ContextVar("caredio_budget", default=None)
+
+
+@contextmanager
+def metered(settings: Settings, spent: Usage) -> Iterator[Usage]:
+    """Count one node's usage. The nodes of a subgraph that it calls share its budget."""
+    usage = Usage()
+    budget = _budget.get() or (_Budget(settings, spent) if settings.capped else None)
+    tokens = _meter.set(usage), _budget.set(budget)
+    try:
+        yield usage
+    finally:
+        _meter.reset(tokens[0])
+        _budget.reset(tokens[1])
+
+
+def count(**counts: int) -> None:
+    if (usage := _meter.get(None)) is not None:
+        for name, number in counts.items():
+            setattr(usage, name, getattr(usage, name) + number)
+
+
+def tokens_in(*texts: str) -> int:
+    """A high estimate, for calls whose tokens the provider does not report."""
+    return sum(len(text.encode(errors="replace")) // 3 + 1 for text in texts)
+
+
+class Account:
+    """One model's share of the spending."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.price = Once(lambda: price_of(name, settings))
+        self._name = name
+        self._settings = settings
+
+    async def check(self) -> Price | None:
+        price = await self.price.get()
+        if price is None and self._settings.max_cost is not None:
+            raise InputError(
+                f"--max-cost needs the price of {self._name}, which is not known. Give it in US dollars for "
+                f"a million prompt and reply tokens, as in --price {self._name}=0.15/0.60, or use "
+                "--max-tokens."
+            )
+        return price
+
+    @asynccontextmanager
+    async def hold(self, prompt_tokens: int, reply_tokens: int = 0) -> AsyncIterator[None]:
+        """Wait until the budget has room for a call of at most this size. `charge` it before leaving."""
+        price = await self.check() or Price(0)
+        if budget := _budget.get():
+            async with budget.hold((prompt_tokens + reply_tokens, price.of(prompt_tokens, reply_tokens))):
+                yield
+        else:
+            yield
+
+    def charge(self, prompt_tokens: int, reply_tokens: int = 0) -> None:
+        price = self.price()
+        cost = price.of(prompt_tokens, reply_tokens) if price else None
+        if budget := _budget.get():
+            budget.tokens += prompt_tokens + reply_tokens
+            budget.cost += cost or 0
+        if (usage := _meter.get(None)) is not None:
+            usage.cost = Usage.add_costs(usage.cost, cost)
