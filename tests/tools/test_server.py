@@ -82,7 +82,9 @@ def test_stats_count_what_was_served_until_reset(client, stand_in):
     client.embeddings.create(model="any-name", input="green tea")
     chat = {"calls": 1, "prompt_tokens": usage.prompt_tokens, "reply_tokens": usage.completion_tokens}
     others = {"embedding_calls": 1, "embedding_tokens": 2, "peak_at_once": 1}
-    assert stand_in.stats() == {**chat, **others, "kinds": {"unknown": chat}}
+    stats = stand_in.stats()
+    assert 0 < stats.pop("busy_seconds") <= stats.pop("span_seconds")
+    assert stats == {**chat, **others, "kinds": {"unknown": chat}}
     stand_in.reset()
     assert not any(stand_in.stats().values())
 

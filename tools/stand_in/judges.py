@@ -43,13 +43,14 @@ def vote(request: Request) -> Reply:
 
 
 def _origins(request: Request) -> dict[str, float]:
-    """Between two cultures, the log-odds are the answer's distinctiveness plus one judge's error."""
-    return {
-        letter: request.simulation.confidence
-        * (truth(request["answer"], name).distinctiveness + math.sqrt(2) * _error(request, culture_tag(name)))
-        / 2
-        for letter, name in re.findall(r"^([A-Z])\W+(.+)$", request["options"], re.MULTILINE)
-    } or {"A": 0.0}
+    """Between two cultures, the log-odds are the answer's distinctiveness plus one judge's errors."""
+    s, order = request.simulation, chance(request.model, request["answer"].split(), request["options"])
+    logits = {}
+    for letter, name in re.findall(r"^([A-Z])\W+(.+)$", request["options"], re.MULTILINE):
+        error = _error(request, culture_tag(name)) + order.gauss(0, s.order_noise)
+        seen = truth(request["answer"], name).distinctiveness + math.sqrt(2) * error
+        logits[letter] = s.confidence * (seen + (letter == "A") * s.first_place_bias) / 2
+    return logits or {"A": 0.0}
 
 
 def origin(request: Request) -> Reply:
