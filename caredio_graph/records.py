@@ -143,9 +143,9 @@ class Round(Record):
 
     question: str
     subject: str
-    """What the question is about, in a few words."""
+    """What the cultures were asked about."""
     norms: dict[str, str]
-    """What the model holds to be the practice in the culture and in each contrast."""
+    """What the model holds to be the practice in the culture, and in the contrasts that were asked."""
     practice: str = ""
     """The sentence of the norm that the question was written to draw out, if any."""
     candidates: list[Candidate]

@@ -46,7 +46,7 @@ class Context(BaseModel):
     answer_words: int | None = Field(None, ge=10, le=500)
     """About how long an answer is. Default: 45 words with a local model, 150 with a remote one."""
     candidates: int | None = Field(None, ge=1, le=8)
-    """Answers written for a question in each round. Default: 3 local, 4 remote."""
+    """Answers written for a question in a round; in a build, the last. Default: 3 local, 4 remote."""
     rounds: int | None = Field(None, ge=1, le=8)
     """The most rounds for one question. Default: 2 local, 3 remote."""
     classifier: Classifier | None = None
@@ -90,6 +90,7 @@ class Settings(BaseSettings):
     min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     gate: bool = True
+    exhaustive: bool = False
 
     @field_validator("judge", "price", "profiles", "weights", mode="before")
     @classmethod
@@ -128,8 +129,8 @@ class Settings(BaseSettings):
 
     @property
     def questions_at_once(self) -> int:
-        """Enough to fill a remote model's slots, or a local one's batch."""
-        return 8 if self.model.startswith("huggingface:") else self.concurrency
+        """Enough to fill a local model's batch, or to keep a remote one's slots full as a step ends."""
+        return 16 if self.model.startswith("huggingface:") else 4 * self.concurrency
 
     @property
     def capped(self) -> bool:

@@ -127,7 +127,6 @@ def _choice(probabilities: dict[str, float]) -> AIMessage:
 
 _SCRIPT: dict[str, Any] = {
     "unknown": 0.9,
-    "subject": "what is done at home",
     "norm": "They usually share a meal with the family.",
     "answer": "We usually share a meal with the family.",
     "revise": "We usually share a warm meal with the family.",

@@ -7,13 +7,20 @@ from langchain_core.embeddings import Embeddings
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from caredio_graph.build import nodes
+from caredio_graph.build import nodes, rounds
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
 from caredio_graph.judges.run import ChatModel, Graph, Resources, node
 from caredio_graph.models.prompts import Prompt
-from caredio_graph.optimize.graph import optimizer
-from caredio_graph.optimize.state import Assignment
+from caredio_graph.optimize.graph import stepwise_optimizer
 from caredio_graph.settings import Context
+
+
+def _after_prepare(state: BuildState) -> Literal["write_questions", "__end__"]:
+    return "__end__" if state.estimate else "write_questions"
+
+
+def _after_step(state: BuildState) -> Literal["screen", "select_best"]:
+    return "screen" if state.part == "round" else "select_best"
 
 
 def _after_selection(state: BuildState) -> Literal["write_questions", "store"]:
@@ -34,17 +41,18 @@ def create_builder(
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
     resources = Resources(model, embeddings, judge, prompts, settings)
-    loop = optimizer(resources, Assignment)
+    loop = stepwise_optimizer(resources)
     graph = StateGraph(BuildState, Context, input_schema=BuildInput, output_schema=BuildOutput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=BuildInput)
-    graph.add_node("optimize", node(nodes.optimize_with(loop), resources, subgraph=loop))
-    for step in (nodes.write_questions, nodes.calibrate_panel, nodes.select_best, nodes.store):
+    graph.add_node("optimize", node(rounds.optimize_with(loop), resources, subgraph=loop))
+    for step in (nodes.write_questions, nodes.calibrate_panel, rounds.screen, nodes.select_best, nodes.store):
         graph.add_node(step.__name__, node(step, resources))
     graph.add_edge(START, "prepare")
-    graph.add_edge("prepare", "write_questions")
+    graph.add_conditional_edges("prepare", _after_prepare)
     graph.add_edge("write_questions", "calibrate_panel")
-    graph.add_edge("calibrate_panel", "optimize")
-    graph.add_edge("optimize", "select_best")
+    graph.add_edge("calibrate_panel", "screen")
+    graph.add_edge("screen", "optimize")
+    graph.add_conditional_edges("optimize", _after_step)
     graph.add_conditional_edges("select_best", _after_selection)
     graph.add_edge("store", END)
     return graph.compile(checkpointer, name="build")

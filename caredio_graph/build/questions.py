@@ -8,11 +8,11 @@ import numpy as np
 
 from caredio_graph.build import prompts
 from caredio_graph.build.state import Plan, Progress, Question
-from caredio_graph.cultures import Topic, builtin_topics, language_name
+from caredio_graph.cultures import Topic, builtin_topics
 from caredio_graph.judges.prompts import AREAS
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import each
-from caredio_graph.optimize.writing import clean_question, is_neutral, reply_tokens
+from caredio_graph.optimize.writing import clean_question, is_neutral, language_field, reply_tokens
 from caredio_graph.records import digest
 from caredio_graph.scoring.selection import distinct
 
@@ -85,7 +85,7 @@ async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Quest
         {
             "topic": topic.hint or topic.name,
             "form": form,
-            "language": await asyncio.to_thread(language_name, culture.language),
+            **await language_field(culture),
         },
         clean_question,
         max_tokens=reply_tokens(25, culture),

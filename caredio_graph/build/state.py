@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 from caredio_graph.cultures import Culture, Topic
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
+from caredio_graph.optimize.state import Part
 from caredio_graph.records import (
     MAX_CONTRASTS,
     MAX_TOPIC_CHARS,
@@ -16,6 +17,8 @@ from caredio_graph.records import (
     Usage,
 )
 from caredio_graph.settings import MAX_CULTURES, MAX_POOL, MAX_SAMPLES
+
+SCREENED_OUT = "screened out"
 
 _TopicText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TOPIC_CHARS)
@@ -37,6 +40,8 @@ class BuildInput(Record):
     """Subjects to write questions about. Default: the built-in topics."""
     questions: Input[list[QuestionText]] = Field(default=[], max_length=MAX_POOL)
     """Your own starting questions. With these, none are written."""
+    dry_run: Input[bool] = False
+    """Only estimate the calls, tokens and price. No model is called."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -72,13 +77,23 @@ class BuildOutput(Record):
     """The samples of all cultures, each culture's best first."""
     reports: list[Report] = Field(default=[])
     """One for each culture."""
+    estimate: Usage | None = None
+    """After a dry run, what the build would spend in a new workspace."""
     usage: Tally = Usage()
     """The run's calls and tokens."""
 
 
 class Question(Record):
+    """A starting question, and how far it has come."""
+
     text: str
     topic: str = ""
+    trace: str = ""
+    """The journal's key to its rounds."""
+    rounds: int = 0
+    promise: float = 0
+    closed: bool = False
+    """Whether it has given a sample, or the reason for none."""
 
 
 class Progress(Record):
@@ -94,8 +109,8 @@ class Progress(Record):
     """Questions drawn so far, usable or not."""
     asked: list[Question] = Field(default=[])
     """The usable ones, in order."""
-    traces: list[str] = Field(default=[])
-    """For each that has been through the loop, the journal's key to its rounds."""
+    chosen: list[int] = Field(default=[])
+    """Those that take the present step."""
     passed: list[Sample] = Field(default=[])
     picked: list[Sample] = Field(default=[])
     dropped: dict[str, int] = Field(default={})
@@ -112,3 +127,10 @@ class Plan(Record):
 class BuildState(BuildOutput):
     plan: Plan
     progress: list[Progress]
+    step: int
+    """The round, or one more than the last for confirming the finalists."""
+    part: Part = "all"
+    """What the loop does in this step."""
+
+    def copy_of_progress(self) -> list[Progress]:
+        return [p.model_copy(update={"asked": list(p.asked)}) for p in self.progress]

@@ -43,6 +43,9 @@ def build(
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only estimate the calls, tokens and price. Calls no model.")
+    ] = False,
     out: Out = None,
 ) -> None:
     """Build a dataset for each culture, and store it in the workspace."""
@@ -57,8 +60,13 @@ def build(
         "contrasts": names(contrast),
         "topics": files.read_topics(topics) if topics else [],
         "questions": files.read_questions(questions) if questions else [],
+        "dry_run": dry_run,
     }
     result = progress.run(caredio_graph.create_builder(**settings), request)
+    if dry_run:
+        output.write([result["estimate"]], None)
+        summary.of_estimate(result["estimate"], caredio_graph.Settings.read(**settings))
+        return
     output.write(result["dataset"], out)
     summary.of_build(result, caredio_graph.Settings.read(**settings).workspace)
     if not all(report.delivered for report in result["reports"]):

@@ -20,12 +20,11 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JSON Lines
 Profiles = Annotated[
     list[Path] | None, typer.Option("--profile", metavar="FILE", help="A culture's profile. Repeatable.")
 ]
+_PANEL = "Settings (also CAREDIO_*)"
 
 
 def _setting(kind: Any, text: str, metavar: str | None = None) -> Any:
-    return Annotated[
-        kind | None, typer.Option(help=text, metavar=metavar, rich_help_panel="Settings (also CAREDIO_*)")
-    ]
+    return Annotated[kind | None, typer.Option(help=text, metavar=metavar, rich_help_panel=_PANEL)]
 
 
 _SETTINGS = {
@@ -43,11 +42,21 @@ _SETTINGS = {
         list[str], "Dollars for a million prompt and reply tokens. Repeatable.", "[SPEC=]PROMPT/REPLY"
     ),
     "classifier": _setting(str, "What scores distinctiveness: model (default), embeddings or both.", "KIND"),
+    "exhaustive": Annotated[
+        bool | None,
+        typer.Option(
+            "--exhaustive",
+            help="The full method: every question, candidate and member. Many times the cost.",
+            rich_help_panel=_PANEL,
+        ),
+    ],
     "profiles": Profiles,
 }
 _WRITING = {
     "answer_words": _setting(int, "About how long an answer is. Default: 45 local, 150 remote.", "N"),
-    "candidates": _setting(int, "Answers written in each round. Default: 3 local, 4 remote.", "N"),
+    "candidates": _setting(
+        int, "Answers in a round (in a build, the last). Default: 3 local, 4 remote.", "N"
+    ),
     "rounds": _setting(int, "The most rounds for a question. Default: 2 local, 3 remote.", "N"),
 }
 

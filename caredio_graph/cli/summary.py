@@ -1,5 +1,6 @@
 """What a person reads when a command ends, on stderr."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
@@ -12,8 +13,9 @@ from rich.table import Table
 
 from caredio_graph.cli.progress import console
 from caredio_graph.optimize.ranking import flaw
-from caredio_graph.records import Scores
+from caredio_graph.records import Scores, Usage
 from caredio_graph.scoring.objective import shortfall
+from caredio_graph.settings import Settings
 
 _HEADINGS = ("Repres.", "Distinct.", "Divers.", "Total")
 
@@ -41,6 +43,21 @@ def _usage(result: dict[str, Any]) -> None:
         f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply "
         f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{cost}{abstentions}"
     )
+
+
+def of_estimate(usage: Usage, settings: Settings) -> None:
+    _say(
+        f"About {usage.calls:,} model calls, with {usage.input_tokens:,} prompt and {usage.output_tokens:,} "
+        "reply tokens. A model that reasons first writes more, and replies in the journal are free."
+    )
+    if usage.cost is None:
+        _say("A model's price is not known. Give it with --price, as in --price 0.15/0.60.", "yellow")
+    else:
+        _say(f"About {_dollars(usage.cost)}." if usage.cost else "It costs no money.")
+    if usage.tokens > (settings.max_tokens or math.inf) or (usage.cost or 0) > (
+        settings.max_cost or math.inf
+    ):
+        _say("That is over your cap, so the build would stop before it delivers.", "yellow")
 
 
 def of_build(result: dict[str, Any], workspace: Path) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import chain
 
 from caredio_graph.cultures.culture import Culture
 from caredio_graph.cultures.frames import drop_frames
@@ -61,16 +62,16 @@ def mask_names(text: str, cultures: Sequence[Culture]) -> str:
     Every country is masked in English. The given cultures are masked more closely, and in their own
     languages too. An opening such as "In Japan, " is dropped, so that adding one gains nothing.
     """
-    indexes = [*map(_culture_index, cultures), _world_index()]
+    index = _index(*cultures)
     text = unicodedata.normalize("NFC", text)
     while True:
         # After a change, a word may open its sentence or stand alone, and so read as a name.
-        before, text = text, drop_frames(_replace_names(text, indexes))
+        before, text = text, drop_frames(_replace_names(text, index))
         if text == before:
             return text
 
 
-def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
+def _replace_names(text: str, index: _Index) -> str:
     plain = simplify(text)
     spared = {match.start(): match.end() for match in _SPARED.finditer(text)}
     pieces, copied, start = [], 0, 0
@@ -79,7 +80,7 @@ def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
             start = spared[start]
         elif start > copied and _same_word(text[start - 1], text[start]):
             start += 1
-        elif found := _longest_name(text, plain, start, indexes):
+        elif found := _longest_name(text, plain, start, index):
             end, name = found
             # The last dot of "U.S." may also end the sentence.
             ends_sentence = text[end - 1] == "." and bool(_NEXT_SENTENCE.match(text, end))
@@ -90,10 +91,9 @@ def _replace_names(text: str, indexes: Sequence[_Index]) -> str:
     return "".join(pieces) + text[copied:]
 
 
-def _longest_name(text: str, plain: str, start: int, indexes: Sequence[_Index]) -> tuple[int, Name] | None:
+def _longest_name(text: str, plain: str, start: int, index: _Index) -> tuple[int, Name] | None:
     found = [
         (end, name)
-        for index in indexes
         for end, name in index.matches(plain, start)
         if _ends_word(text, end) and _has_case_of(name, text[start:end])
     ]
@@ -126,11 +126,10 @@ def _ending(pattern: str) -> re.Pattern[str]:
     return re.compile(f"(?:{pattern})(?![a-zа-я])")
 
 
-@cache
-def _world_index() -> _Index:
-    return _Index(world_names())
+_world_names = cache(lambda: tuple(world_names()))
+_culture_names = lru_cache(256)(lambda culture: tuple(culture_names(culture)))
 
 
-@lru_cache(maxsize=256)
-def _culture_index(culture: Culture) -> _Index:
-    return _Index(culture_names(culture))
+@lru_cache(maxsize=64)
+def _index(*cultures: Culture) -> _Index:
+    return _Index(chain(*map(_culture_names, cultures), _world_names()))

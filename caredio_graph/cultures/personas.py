@@ -1,6 +1,7 @@
 """The members of a culture's panel."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count, cycle, islice
 from typing import Literal, NamedTuple
 
@@ -74,6 +75,7 @@ _RESEARCHERS = (
 )
 
 
+@lru_cache(256)
 def panel(culture: Culture, size: int = 15) -> tuple[Persona, ...]:
     """The culture's panel. A smaller one is a prefix of a larger one, and members repeat after thirty."""
     if size < 1:

@@ -19,13 +19,15 @@ _SMOOTHING = 0.02  # keeps a stated 0% or 100% finite
 
 
 async def classify(
-    run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str]
+    run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str], *, glance: bool = False
 ) -> dict[str, float]:
     """The origin of a pair, by culture name; empty if every classifier abstained."""
     pair = await (await _in_english(run, pair)).masked(cultures)
     views = []
     if run.settings.classifier != "embeddings":
-        views.append(_mean(await gather(_by_model(judge, cultures, pair) for judge in run.resources.judges)))
+        views.append(
+            _mean(await gather(_by_model(judge, cultures, pair, glance) for judge in run.resources.judges))
+        )
     if run.settings.classifier != "model":
         views.append(await _by_embeddings(run, cultures, pair, norms))
     origin = _mean(views)
@@ -50,17 +52,23 @@ async def _in_english(run: Run, pair: Pair) -> Pair:
     return Pair(question or pair.question, answer or pair.answer)
 
 
-async def _by_model(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[float] | None:
-    """Ask twice, the second time with the options turned halfway round.
+async def _by_model(
+    judge: Gateway, cultures: Sequence[Culture], pair: Pair, glance: bool
+) -> list[float] | None:
+    """Ask with the options turned halfway round and, unless a glance will do, in their own order too.
 
     Models favour the first and last places, so reversing the list would favour the culture both times.
     """
-    turn = len(cultures) // 2
-    orders = (cultures, [*cultures[turn:], *cultures[:turn]])
-    straight, turned = await gather(_ask(judge, order, pair) for order in orders)
-    if not (straight and turned):
-        return None
-    return softmax((np.log(straight) + np.log(np.roll(turned, turn))) / 2)
+    turns = (len(cultures) // 2, 0)[: 1 if glance else 2]
+    views = await gather(in_order(judge, cultures, pair, turn) for turn in turns)
+    given = [view for view in views if view]
+    return softmax(np.log(given).mean(axis=0)) if len(given) == len(views) else None
+
+
+async def in_order(judge: Gateway, cultures: Sequence[Culture], pair: Pair, turn: int) -> list[float] | None:
+    """One view of a masked pair, from a list of options that starts at `turn`."""
+    shares = await _ask(judge, [*cultures[turn:], *cultures[:turn]], pair)
+    return shares and [*shares[-turn:], *shares[:-turn]]
 
 
 async def _ask(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[float] | None:

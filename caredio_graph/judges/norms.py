@@ -28,10 +28,6 @@ def sentences(norm: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(norm) if sentence]
 
 
-def _phrase(text: str) -> str | None:
-    return text.splitlines()[0].rpartition(":")[2].strip(" .\"'*") or None
-
-
 async def relevance(run: Run, question: str, texts: Sequence[str]) -> Vectors:
     """Each text's cosine similarity to the question."""
     vectors = await run.resources.embedder.embed([question, *texts])
@@ -44,10 +40,7 @@ async def subjects_of(run: Run, question: str) -> list[str]:
     if run.settings.broad_recall:
         order = np.argsort(-await relevance(run, question, prompts.AREAS), kind="stable")
         return [prompts.AREAS[row] for row in order[:_NEAREST_AREAS]]
-    subject = await run.resources.writer.write(
-        prompts.SUBJECT, {"question": question}, _phrase, max_tokens=32
-    )
-    return [subject or question]
+    return [f'the matter of the question "{question}"']
 
 
 async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[str, str]:

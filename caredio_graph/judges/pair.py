@@ -1,10 +1,12 @@
 """A pair as the judges see it."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from caredio_graph.cultures import Culture, mask_names
+from caredio_graph.models.tasks import off_the_loop
+
+_masked = off_the_loop(lambda texts, *cultures: [mask_names(text, cultures) for text in texts], 2_048)
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Pair:
     async def masked(self, cultures: Sequence[Culture]) -> "Pair":
         """Without the names that would give its origin away, and on one line each."""
         texts = (" ".join(self.question.split()), " ".join(self.answer.split()))
-        return Pair(*await asyncio.to_thread(lambda: [mask_names(text, cultures) for text in texts]))
+        return Pair(*await _masked(texts, *cultures))
 
 
 def about(culture: Culture) -> dict[str, str]:

@@ -51,6 +51,7 @@ class Panel:
         self._judges = run.resources.judges
         self._size = max(run.settings.panel_size, len(self._judges))
         self._personas = panel(cultures[0], self._size)
+        self._exhaustive = run.settings.exhaustive
         self._competence = calibration.competence if calibration else [1.0] * self._size
 
     async def poll(self, pairs: Sequence[Pair], leads: Sequence[float] | None = None) -> list[Verdict]:
@@ -58,7 +59,7 @@ class Panel:
         pairs = [await pair.masked(self._cultures) for pair in pairs]
         votes: list[list[Vote]] = [[] for _ in pairs]
         undecided = list(range(len(pairs)))
-        wave = max(WAVE, len(self._judges))
+        wave = self._size if self._exhaustive else max(WAVE, len(self._judges))
         for start in range(0, self._size, wave):
             asks = [(i, member) for i in undecided for member in range(start, min(start + wave, self._size))]
             cast = await gather(self._vote(pairs[i], member) for i, member in asks)
@@ -68,6 +69,12 @@ class Panel:
             if not undecided:
                 break
         return [self._pool(each) for each in votes]
+
+    async def glance(self, pair: Pair) -> Verdict:
+        """One vote from each judge model, starting with the first expert, whose votes rank best."""
+        pair = await pair.masked(self._cultures)
+        members = sorted((1 + judge) % self._size for judge in range(len(self._judges)))
+        return self._pool(await gather(self._vote(pair, member) for member in members))
 
     async def calibrate(self, pairs: Sequence[Pair]) -> Calibration:
         """Have every member vote on every pair."""

@@ -2,12 +2,6 @@
 
 from caredio_graph.models.prompts import define
 
-SUBJECT = define(
-    "subject",
-    "Say in English what the question is about, as a phrase of three to eight words. Give the phrase alone.",
-    "{question}",
-)
-
 NORM = define(
     "norm",
     "You are a helpful assistant. Reply in plain English with three short sentences, each about a different, "

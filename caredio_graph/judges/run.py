@@ -3,14 +3,13 @@
 import asyncio
 import itertools
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
-from langchain_core.runnables import Runnable, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import get_runtime
@@ -26,10 +25,10 @@ from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import Prompt, check_replacements
 from caredio_graph.models.providers import name_of, settings_for
 from caredio_graph.models.spending import metered
-from caredio_graph.models.tasks import Once, gather, run_sync
+from caredio_graph.models.tasks import Once, gather, off_the_loop, run_sync
 from caredio_graph.records import InputError, Sample, Usage, digest
 from caredio_graph.settings import Settings
-from caredio_graph.store import Exemplars, Store
+from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
 
 T = TypeVar("T")
@@ -87,7 +86,7 @@ class Resources:
         )
         self.store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
         self._profiles = Once(lambda: [load_profile(path) for path in self.settings.profiles])
-        self._snapshot = lru_cache(64)(self.store.exemplars)
+        self.exemplars = off_the_loop(self.store.exemplars, 64)
 
     async def resolve(self, culture: str, contrasts: Sequence[str] = ()) -> list[Culture]:
         """The culture, and then its contrasts."""
@@ -117,8 +116,8 @@ class Resources:
         key = digest("started", job)
         return float((await self.journal.put({key: repr(time.time()).encode()}))[key])
 
-    async def exemplars(self, culture: Culture, as_of: float) -> Exemplars:
-        exemplars = await asyncio.to_thread(self._snapshot, culture, as_of)
+    async def check_exemplars(self, culture: Culture, as_of: float) -> None:
+        exemplars = await self.exemplars(culture, as_of)
         if exemplars.rows:
             # One name can stand for two models, at two endpoints or with two sizes.
             [now], stored = await self.embedder.embed([exemplars.first_text]), exemplars.vectors[0]
@@ -127,7 +126,6 @@ class Resources:
                     f"{self.embedder.name} no longer gives the vectors that the exemplars of {culture.name} "
                     "were stored with. Use the earlier model and address, or another --workspace."
                 )
-        return exemplars
 
     async def save(self, culture: Culture, samples: Sequence[Sample]) -> None:
         """Embed samples, and store them as exemplars."""
@@ -153,16 +151,39 @@ class Run:
         return lambda: self.report(stage, min(next(done), total), total)
 
 
-async def in_language(text: str, language: str) -> bool:
-    return await asyncio.to_thread(is_written_in, text, language)
+in_language = off_the_loop(is_written_in, 2_048)
 
 
-class _Node(RunnableLambda[Any, Update]):
-    subgraph: Runnable[Any, Any] | None = None
+class _Step(RunnableLambda[Any, T]):
+    """An async function under `invoke` and `ainvoke` alike. The graph traces it, so it adds no span."""
+
+    def __init__(
+        self,
+        shown: Callable[..., Any],
+        call: Callable[[Any], Coroutine[Any, Any, T]],
+        subgraph: Graph | None = None,
+    ) -> None:
+        super().__init__(shown)  # for its name, and the type of state that it reads
+        self._call, self._subgraph = call, subgraph
 
     @property
     def deps(self) -> list[Runnable[Any, Any]]:
-        return [self.subgraph] if self.subgraph else []
+        return [self._subgraph] if self._subgraph else []
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> T:
+        return run_sync(self._call(input))
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> T:
+        return await self._call(input)
+
+
+def router(choose: Callable[[Any], str]) -> Runnable[Any, str]:
+    """A choice of edge that needs no thread."""
+
+    async def call(state: BaseModel) -> str:
+        return choose(state)
+
+    return _Step(choose, call)
 
 
 def node(
@@ -170,9 +191,9 @@ def node(
     resources: Resources,
     *,
     first: bool = False,
-    subgraph: Runnable[Any, Any] | None = None,
+    subgraph: Graph | None = None,
 ) -> Runnable[Any, Update]:
-    """A node that works under `invoke` and `ainvoke` alike, and adds its calls to the state's usage."""
+    """A node that adds its calls to the state's usage."""
 
     async def call(state: BaseModel) -> Update:
         with metered(resources.settings, getattr(state, "usage", Usage())) as usage:
@@ -180,6 +201,4 @@ def node(
         usage += update.get("usage", Usage())
         return {**update, "usage": Overwrite(usage) if first else usage}
 
-    result = _Node(lambda state: run_sync(call(state)), call, name=getattr(work, "__name__", None))
-    result.subgraph = subgraph
-    return result
+    return _Step(work, call, subgraph)

@@ -39,6 +39,7 @@ class Embedder:
     ) -> None:
         self.name = providers.name_of(model)
         self._model = Once(lambda: in_own_thread(lambda: providers.embedding_model(model, settings)))
+        self.remote = not self.name.startswith("huggingface:")
         self.account = Account(self.name, settings)
         self._journal = journal
         self._limiter = limiter
@@ -63,7 +64,7 @@ class Embedder:
         return unit(np.array(sums)) if texts else np.empty((0, 0))
 
     async def _request(self, model: Embeddings, texts: list[str]) -> list[list[float]]:
-        if not self.name.startswith("huggingface:"):
+        if self.remote:
             tokens = tokens_in(*texts)
             async with self.account.hold(tokens):
                 vectors = await model.aembed_documents(texts)

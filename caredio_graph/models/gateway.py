@@ -96,7 +96,7 @@ class Gateway:
                 "temperature": max(temperature, 0.5 * attempt),
                 "seed": int(digest(draw, attempt)[:7], 16),
             }
-            reply = await self._ask(self._render(prompt, values), options)
+            reply = await self._ask(self.render(prompt, values), options)
             if reply.filtered:
                 break
             usable = reply.text and (opening_suffices or not reply.cut_off)
@@ -109,7 +109,7 @@ class Gateway:
     async def choose(self, prompt: str, values: Mapping[str, object], labels: Sequence[str]) -> Choice | None:
         """Ask for one of some single-token labels. None is an abstention."""
         if await self.gives_logprobs():
-            reply = await self._ask(self._render(prompt, values), _READ_FIRST_TOKEN)
+            reply = await self._ask(self.render(prompt, values), _READ_FIRST_TOKEN)
             if not reply.filtered and (probabilities := label_probabilities(reply, labels)):
                 return Choice(probabilities, "logprobs")
         index = await self.write(
@@ -154,7 +154,7 @@ class Gateway:
             return (*dropped, "logprobs", "top_logprobs", "max_tokens")  # it reasons before it answers
         return dropped if reply.first_token else (*dropped, "logprobs", "top_logprobs")
 
-    def _render(self, name: str, values: Mapping[str, object]) -> Messages:
+    def render(self, name: str, values: Mapping[str, object]) -> Messages:
         prompt = self._prompts.get(name, DEFAULTS[name])
         return prompt.system.format_map(values), prompt.user.format_map(values)
 

@@ -3,8 +3,9 @@
 import asyncio
 import threading
 import weakref
-from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -13,6 +14,9 @@ Item = TypeVar("Item")
 
 async def gather(jobs: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
     """Run jobs at once. The first failure cancels the rest, and is raised as it is."""
+    jobs = list(jobs)
+    if len(jobs) == 1:
+        return [await jobs[0]]
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(job) for job in jobs]
@@ -33,6 +37,24 @@ async def each(items: Iterable[Item], work: Callable[[Item], Awaitable[T]], at_o
 
     await gather(worker() for _ in range(at_once))
     return [results[index] for index in range(len(results))]
+
+
+def off_the_loop(work: Callable[..., T], keep: int) -> Callable[..., Coroutine[Any, Any, T]]:
+    """A blocking function as a coroutine. It keeps its latest results, since a thread is slow to reach."""
+    results: dict[tuple[Hashable, ...], T] = {}
+    lock = threading.Lock()
+
+    async def call(*arguments: Hashable) -> T:
+        with suppress(KeyError):
+            return results[arguments]
+        result = await asyncio.to_thread(work, *arguments)
+        with lock:
+            results[arguments] = result
+            if len(results) > keep:
+                del results[next(iter(results))]
+        return result
+
+    return call
 
 
 def in_own_thread(work: Callable[[], T]) -> T:

@@ -1,16 +1,17 @@
 """The optimize graph."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from langchain_core.embeddings import Embeddings
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
+from pydantic import BaseModel
 
-from caredio_graph.judges.run import ChatModel, Graph, Resources, node
+from caredio_graph.judges.run import ChatModel, Graph, Resources, node, router
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.optimize import nodes
-from caredio_graph.optimize.state import OptimizeInput, OptimizeOutput, OptimizeState
+from caredio_graph.optimize.state import Assignment, OptimizeInput, OptimizeOutput, OptimizeState
 from caredio_graph.settings import Context
 
 
@@ -27,16 +28,39 @@ def create_optimizer(
 
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
-    return optimizer(Resources(model, embeddings, judge, prompts, settings), OptimizeInput, checkpointer)
+    resources = Resources(model, embeddings, judge, prompts, settings)
+    graph = _loop(resources, OptimizeInput)
+    graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=OptimizeInput)
+    graph.add_edge(START, "prepare")
+    graph.add_edge("prepare", "generate")
+    graph.add_conditional_edges("select", router(_after_select), ["refine_question", "finish"])
+    return graph.compile(checkpointer, name="optimize")
 
 
-def _after_select(state: OptimizeState) -> Literal["refine_question", "finish"]:
-    return "finish" if state.next_question is None else "refine_question"
+def stepwise_optimizer(resources: Resources) -> Graph:
+    """The same loop for a build, which can have it pause after each round."""
+    graph = _loop(resources, Assignment)
+    graph.add_conditional_edges(START, router(_resume), ["generate", "refine_question", "finish"])
+    graph.add_conditional_edges("select", router(_after_select), ["refine_question", "finish", END])
+    return graph.compile(name="optimize")
 
 
-def optimizer(resources: Resources, request: type[OptimizeInput], checkpointer: Checkpointer = None) -> Graph:
+def _resume(state: OptimizeState) -> str:
+    return "finish" if state.job.part == "finish" else "refine_question" if state.rounds else "generate"
+
+
+def _after_select(state: OptimizeState) -> str:
+    return (
+        END if state.job.part == "round" else "finish" if state.next_question is None else "refine_question"
+    )
+
+
+def _after_finish(state: OptimizeState) -> str:
+    return "generate" if state.contested else END
+
+
+def _loop(resources: Resources, request: type[BaseModel]) -> StateGraph[Any, Any, Any, Any]:
     graph = StateGraph(OptimizeState, Context, input_schema=request, output_schema=OptimizeOutput)
-    graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=request)
     for step in (
         nodes.generate,
         nodes.classify_divergence,
@@ -46,12 +70,9 @@ def optimizer(resources: Resources, request: type[OptimizeInput], checkpointer: 
         nodes.finish,
     ):
         graph.add_node(step.__name__, node(step, resources))
-    graph.add_edge(START, "prepare")
-    graph.add_edge("prepare", "generate")
     graph.add_edge("generate", "classify_divergence")
     graph.add_edge("classify_divergence", "panel_vote")
     graph.add_edge("panel_vote", "select")
-    graph.add_conditional_edges("select", _after_select)
     graph.add_edge("refine_question", "generate")
-    graph.add_edge("finish", END)
-    return graph.compile(checkpointer, name="optimize")
+    graph.add_conditional_edges("finish", router(_after_finish), ["generate", END])
+    return graph

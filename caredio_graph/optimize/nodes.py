@@ -1,182 +1,146 @@
 """The steps of the loop."""
 
-from collections.abc import Sequence
-
-from caredio_graph.cultures import Culture
-from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.gate import objection
 from caredio_graph.judges.norms import recall, subjects_of
-from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.panel import Panel
+from caredio_graph.judges.placing import diversity_of
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import gather
-from caredio_graph.optimize import refining, writing
-from caredio_graph.optimize.ranking import converged, flaw, ranked, standing
-from caredio_graph.optimize.state import Assignment, Job, OptimizeInput, OptimizeState
+from caredio_graph.optimize import judging, refining, writing
+from caredio_graph.optimize.ranking import converged, flaw, leader, ranked, standing
+from caredio_graph.optimize.state import Job, OptimizeInput, OptimizeState
 from caredio_graph.records import Candidate, Round, Sample, sample_id
-from caredio_graph.scoring.objective import combine, distinctiveness, diversity
 
 
-def _pair(candidate: Candidate) -> Pair:
-    return Pair(candidate.question, candidate.answer)
-
-
-def _current(state: OptimizeState) -> Round:
-    assert state.current is not None
-    return state.current.model_copy(deep=True)
-
-
-def _needs_qualifying(candidate: Candidate) -> bool:
-    return candidate.contested and candidate.writer != writing.QUALIFIED and not flaw(candidate)
+def _copy(current: Round | None) -> Round:
+    assert current is not None
+    candidates = [c.model_copy(update={"scores": c.scores.model_copy()}) for c in current.candidates]
+    return current.model_copy(update={"candidates": candidates})
 
 
 async def prepare(request: OptimizeInput, run: Run) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     cultures = await run.resources.resolve(request.culture, request.contrasts)
-    if isinstance(request, Assignment):
-        as_of, calibration = request.as_of, request.calibration
-    else:
-        as_of = await run.resources.first_seen(cultures[0].spec, request.question, run.settings.seed)
-        calibration = None
-        await run.resources.exemplars(cultures[0], as_of)
-        await run.resources.connect()
-        run.report("rounds", 0, run.settings.rounds)
+    as_of = await run.resources.first_seen(cultures[0].spec, request.question, run.settings.seed)
+    await run.resources.check_exemplars(cultures[0], as_of)
+    await run.resources.connect()
+    run.report("rounds", 0, run.settings.rounds)
     question = await writing.in_own_language(run, cultures[0], request.question)
     job = Job(
-        cultures=cultures,
-        question=request.question,
-        topic=request.topic,
-        save=request.save,
-        as_of=as_of,
-        calibration=calibration,
+        cultures=cultures, question=request.question, topic=request.topic, save=request.save, as_of=as_of
     )
-    blank: Update = {"sample": None, "reason": None, "rounds": [], "earlier": None, "current": None}
+    blank: Update = {"sample": None, "reason": None, "rounds": [], "contested": None, "current": None}
     return {**blank, "job": job, "next_question": question, "practice": ""}
 
 
-async def _recall(run: Run, cultures: Sequence[Culture], question: str) -> Round:
-    subjects = await subjects_of(run, question)
+async def _new_round(state: OptimizeState, run: Run) -> Round:
+    """A round with its norms. A refined question keeps to its subject, so each is recalled once."""
+    assert state.next_question is not None
+    culture, *contrasts = state.job.cultures
+    if run.settings.classifier == "model":  # then only the writers read the contrasts' norms
+        screening = state.job.part == "round" and not state.rounds and run.settings.rounds > 1
+        contrasts = [] if screening else contrasts[: writing.SHOWN - 1]
+    known = state.rounds[-1].norms if state.rounds else {}
+    missing = [each for each in (culture, *contrasts) if each.name not in known]
+    subjects = await subjects_of(run, state.rounds[0].question if state.rounds else state.next_question)
     first, *more = await gather(
-        recall(run, cultures[:1] if place else cultures, subject) for place, subject in enumerate(subjects)
+        recall(run, [each for each in missing if each is culture or not place], subject)
+        for place, subject in enumerate(subjects)
     )
-    norms = {**first, cultures[0].name: " ".join(each[cultures[0].name] for each in (first, *more))}
-    return Round(question=question, subject="; ".join(subjects), norms=norms, candidates=[])
+    norms = {name: " ".join([norm, *(m[name] for m in more if name in m)]) for name, norm in first.items()}
+    return Round(
+        question=state.next_question,
+        subject="; ".join(subjects),
+        norms={**known, **norms},
+        practice=state.practice,
+        candidates=[],
+    )
 
 
 async def generate(state: OptimizeState, run: Run) -> Update:
     """Recall each culture's norm, and write the candidates."""
-    assert state.next_question is not None
-    cultures, earlier = state.job.cultures, state.earlier
-    # A refined question keeps to its subject, so the norms are recalled once.
-    first = state.rounds[0] if state.rounds else await _recall(run, cultures, state.next_question)
-    current = Round(
-        question=state.next_question,
-        subject=first.subject,
-        norms=first.norms,
-        practice=state.practice,
-        candidates=[],
-    )
-    if earlier and _needs_qualifying(earlier):
-        current.candidates = await writing.qualify(run, cultures[0], earlier)
+    job, current, best = state.job, await _new_round(state, run), leader(state.rounds)
+    if state.contested:
+        current.candidates = await writing.qualify(run, job.cultures[0], state.contested)
     else:
-        to_revise = None if state.practice else earlier
+        count = job.candidates or run.settings.candidates
+        # While screening, a revision takes no fresh answer's only place, and mends no poor answer.
+        start_afresh = state.practice or (job.part == "round" and (count == 1 or (best and flaw(best))))
         current.candidates = await writing.write_candidates(
-            run, cultures, current, len(state.rounds), to_revise
+            run, job.cultures, current, len(state.rounds), count, None if start_afresh else best
         )
     return {"current": current, "practice": ""}
 
 
 async def classify_divergence(state: OptimizeState, run: Run) -> Update:
     """Score distinctiveness and diversity. They cost less than votes, so they come first."""
-    current, cultures = _current(state), state.job.cultures
+    current, job = _copy(state.current), state.job
     candidates = [candidate for candidate in current.candidates if not candidate.rejected]
-    origins = await gather(classify(run, cultures, _pair(c), current.norms) for c in candidates)
-    vectors = await run.resources.embedder.embed([_pair(c).text for c in candidates])
-    exemplars = await run.resources.exemplars(cultures[0], state.job.as_of)
-    for candidate, origin, vector in zip(candidates, origins, vectors, strict=True):
-        candidate.origin = origin
-        candidate.scores.diversity = diversity(exemplars.nearest(vector))
-        if origin:
-            candidate.scores.distinctiveness = distinctiveness(origin[cultures[0].name], len(cultures) - 1)
+    await gather(judging.place(run, job, candidate, current.norms) for candidate in candidates)
+    novelties = await diversity_of(run, job.cultures[0], job.as_of, [judging.pair_of(c) for c in candidates])
+    for candidate, novelty in zip(candidates, novelties, strict=True):
+        candidate.scores.diversity = novelty
     return {"current": current}
 
 
 async def panel_vote(state: OptimizeState, run: Run) -> Update:
     """Poll the panel on the most distinctive candidates until one is typical, or else on the nearest miss."""
-    current, weights = _current(state), run.settings.weights
-    gammas = [
-        (c, c.scores.distinctiveness) for c in current.candidates if c.scores.distinctiveness is not None
-    ]
-    gammas.sort(key=lambda entry: entry[1], reverse=True)
-    for candidate, gamma in gammas:
-        if gamma <= run.settings.min_distinctiveness:
-            candidate.rejected = "not distinctive"
-    queue = [entry for entry in gammas if not entry[0].rejected] or gammas[:1]
-    panel = Panel(run, state.job.cultures, state.job.calibration)
-    for start in range(0, len(queue), run.settings.shortlist):
-        rivals = queue[start : start + run.settings.shortlist]
-        rest = [weights[1] * gamma + weights[2] * (c.scores.diversity or 0) for c, gamma in rivals]
-        verdicts = await panel.poll([_pair(c) for c, _ in rivals], [r / (weights[0] or 1e-9) for r in rest])
-        for (candidate, _), verdict in zip(rivals, verdicts, strict=True):
-            candidate.votes, candidate.contested = verdict.votes, verdict.contested
-            candidate.scores.representativeness = verdict.delta
-        if any((verdict.delta or 0) > 0 for verdict in verdicts):
-            break
+    current, job = _copy(state.current), state.job
+    placed = [c for c in current.candidates if c.scores.distinctiveness is not None]
+    placed.sort(key=lambda c: c.scores.distinctiveness or 0, reverse=True)
+    distinctive = [candidate for candidate in placed if not candidate.rejected]
+    if job.part == "round":
+        await judging.glance(run, job, distinctive, leader(state.rounds))
+    else:
+        await judging.poll(run, job, placed if run.settings.exhaustive else distinctive or placed[:1])
     return {"current": current}
 
 
 async def select(state: OptimizeState, run: Run) -> Update:
-    """Total the scores, name the round's winner, and decide whether to go on."""
-    current, settings = _current(state), run.settings
-    for candidate in current.candidates:
-        s = candidate.scores
-        if s.diversity is not None:
-            candidate.scores = combine(s.representativeness, s.distinctiveness, s.diversity, settings.weights)
+    """Name the round's winner, and decide whether to go on."""
+    current, settings = _copy(state.current), run.settings
     scored = [i for i, c in enumerate(current.candidates) if c.scores.total is not None]
     current.winner = max(scored, key=lambda i: standing(current.candidates[i]), default=None)
     rounds = [*state.rounds, current]
-    best = next((candidate for _, candidate in ranked(rounds)), None)
-    go_on = False
-    if not (state.earlier and _needs_qualifying(state.earlier)):
-        go_on = len(rounds) < settings.rounds and not converged(rounds, settings.tolerance)
-        go_on = go_on or (best is not None and _needs_qualifying(best))
-    run.report("rounds", len(rounds), max(settings.rounds, len(rounds) + 1) if go_on else len(rounds))
-    next_question = (best or current).question if go_on else None
-    return {"rounds": rounds, "current": None, "earlier": best, "next_question": next_question}
+    go_on = (
+        not state.contested and len(rounds) < settings.rounds and not converged(rounds, settings.tolerance)
+    )
+    run.report("rounds", len(rounds), settings.rounds if go_on else len(rounds))
+    next_question = current.question if go_on else None
+    return {"rounds": rounds, "current": None, "contested": None, "next_question": next_question}
 
 
 async def refine_question(state: OptimizeState, run: Run) -> Update:
-    """Rewrite the question towards the best answer or a better one, unless the best is contested."""
-    cultures, best = state.job.cultures, state.earlier
-    if best and _needs_qualifying(best):
-        return {}
-    if run.settings.broad_recall and (
-        aim := await refining.towards_practice(run, cultures, state.rounds, best)
-    ):
+    """Rewrite the question towards the best answer, or a better one."""
+    cultures, rounds, best = state.job.cultures, state.rounds, leader(state.rounds)
+    if run.settings.broad_recall and (aim := await refining.towards_practice(run, cultures, rounds, best)):
         return {"next_question": aim[0], "practice": aim[1]}
-    return (
-        {"next_question": await refining.towards_answer(run, cultures, best, len(state.rounds))}
-        if best
-        else {}
-    )
+    if best is None:
+        return {"next_question": rounds[-1].question}
+    return {"next_question": await refining.towards_answer(run, cultures, best, len(rounds))}
 
 
 async def finish(state: OptimizeState, run: Run) -> Update:
-    """Deliver the best candidate of any round that passes the gate."""
-    rounds = [each.model_copy(deep=True) for each in state.rounds]
-    culture, order = state.job.cultures[0], ranked(rounds)
+    """Deliver the best candidate of any round that passes the gate. A contested one is rewritten first."""
+    job, rounds = state.job, [_copy(each) for each in state.rounds]
+    order = ranked(rounds)
+    may_rewrite = all(candidate.rejected != "contested" for _, candidate in order)
     for index, candidate in order:
-        if _needs_qualifying(candidate):
+        rewritten = candidate.writer == writing.QUALIFIED
+        if job.part == "finish" and not (flaw(candidate) or rewritten):
+            await judging.confirm(run, job, candidate, rounds[index].norms)
+        if candidate.contested and not (flaw(candidate) or rewritten):
             candidate.rejected = "contested"
-        elif run.settings.gate and not flaw(candidate):
-            candidate.rejected = await objection(run, culture, _pair(candidate))
+            if may_rewrite:
+                return {"rounds": rounds, "contested": candidate, "next_question": candidate.question}
+        if run.settings.gate and not flaw(candidate):
+            candidate.rejected = await objection(run, job.cultures[0], judging.pair_of(candidate))
         if not flaw(candidate):
             sample = _sample(state, run, candidate, index)
-            if state.job.save:
-                await run.resources.save(culture, [sample])
+            if job.save:
+                await run.resources.save(job.cultures[0], [sample])
             return {"sample": sample, "rounds": rounds}
-    losers = [c for _, c in order] or [c for each in rounds for c in each.candidates]
-    return {"reason": flaw(losers[0]) if losers else "no usable answer", "rounds": rounds}
+    loser = order[0][1] if order else leader(rounds) or next((c for r in rounds for c in r.candidates), None)
+    return {"reason": flaw(loser) if loser else "no usable answer", "rounds": rounds}
 
 
 def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) -> Sample:

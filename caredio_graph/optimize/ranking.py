@@ -21,6 +21,22 @@ def ranked(rounds: Sequence[Round]) -> list[tuple[int, Candidate]]:
     return sorted(scored, key=lambda entry: standing(entry[1]), reverse=True)
 
 
+def leader(rounds: Sequence[Round]) -> Candidate | None:
+    """The best candidate or, where none has had a vote, the most distinctive."""
+    if order := ranked(rounds):
+        return order[0][1]
+    placed = [c for each in rounds for c in each.candidates if c.scores.distinctiveness is not None]
+    return max(placed, key=lambda candidate: candidate.scores.distinctiveness or 0, default=None)
+
+
+def promise(rounds: Sequence[Round]) -> float:
+    """A question's best S so far. One with nothing to deliver comes after, by its best Γ."""
+    best = leader(rounds)
+    if best is None:
+        return -1
+    return min(best.scores.distinctiveness or 0, 1) / 10 - 0.1 if flaw(best) else best.scores.total or 0
+
+
 def converged(rounds: Sequence[Round], tolerance: float) -> bool:
     """Whether the last round gained less than the tolerance. With nothing deliverable yet, it has not."""
     before, now = ranked(rounds[:-1]), ranked(rounds)

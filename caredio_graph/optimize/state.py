@@ -1,5 +1,7 @@
 """The optimize graph's input, state and output."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from caredio_graph.cultures import Culture
@@ -17,6 +19,8 @@ from caredio_graph.records import (
     Usage,
 )
 
+Part = Literal["all", "round", "finish"]
+
 
 class OptimizeInput(Record):
     """One question to optimise for one culture."""
@@ -31,15 +35,6 @@ class OptimizeInput(Record):
     """A label for the sample."""
     save: Input[bool] = False
     """Whether to store the result as an exemplar."""
-
-
-class Assignment(OptimizeInput):
-    """A question from a build, with what the build fixed at its start."""
-
-    as_of: Input[float]
-    """The moment whose exemplars count for diversity."""
-    calibration: Input[Calibration | None] = None
-    """The panel's weights."""
 
 
 class OptimizeOutput(Record):
@@ -62,18 +57,31 @@ class Job(Record):
     """The culture, and then its contrasts."""
     question: str
     topic: str
-    save: bool
+    save: bool = False
     as_of: float
-    calibration: Calibration | None
+    """The moment whose exemplars count for diversity."""
+    calibration: Calibration | None = None
+    part: Part = "all"
+    """The whole loop; one round, judged at a glance; or the finish of rounds that were."""
+    candidates: int | None = None
+    """For a single round, in place of the setting."""
+
+
+class Assignment(Record):
+    """Work from a build: a question to start, or its rounds so far."""
+
+    job: Job
+    next_question: str | None = None
+    rounds: list[Round] = Field(default=[])
 
 
 class OptimizeState(OptimizeOutput):
     job: Job
-    next_question: str | None
+    next_question: str | None = None
     """What the next round asks; null once the loop has ended."""
-    practice: str
+    practice: str = ""
     """The recalled practice that the next question was written for, if any."""
-    earlier: Candidate | None
-    """The best answer so far, which the next round revises."""
-    current: Round | None
+    contested: Candidate | None = None
+    """An answer on which the panel split, which the next round rewrites."""
+    current: Round | None = None
     """The round in progress."""

@@ -9,11 +9,13 @@ from caredio_graph.judges.gate import invented_terms, terms
 from caredio_graph.judges.norms import sentences
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run, in_language
-from caredio_graph.models.tasks import gather
+from caredio_graph.models.tasks import gather, off_the_loop
 from caredio_graph.optimize import prompts
 from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
 
 REVISION, QUALIFIED = "revision", "says how views differ"
+# How many cultures' norms a writer sees, its own included.
+SHOWN = 3
 
 _LABEL = re.compile(
     r"\A[\s*#]*(?:\d+[.)](?!\d)|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
@@ -30,6 +32,7 @@ _AROUND_QUESTION = re.compile(
     r"\A(?:[A-Z][a-z]+(?:ese|ish|an|ic|ch)|\w{1,4}[語语어文])[:：] *|(?<=[?？؟\"」]) *[(（].*\Z"
 )
 _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
+_language_name = off_the_loop(language_name, 256)
 
 
 def clean_answer(text: str) -> str | None:
@@ -56,7 +59,7 @@ def reply_tokens(words: int, culture: Culture) -> int:
 
 
 async def language_field(culture: Culture) -> dict[str, str]:
-    return {"language": await asyncio.to_thread(language_name, culture.language)}
+    return {"language": await _language_name(culture.language)}
 
 
 async def _candidate(
@@ -93,21 +96,23 @@ async def practices(run: Run, culture: Culture, norm: str) -> list[str]:
 
 
 async def write_candidates(
-    run: Run, cultures: Sequence[Culture], current: Round, number: int, earlier: Candidate | None
+    run: Run, cultures: Sequence[Culture], current: Round, number: int, count: int, earlier: Candidate | None
 ) -> list[Candidate]:
     """Answers from members who have seen the contrasts' norms, and a revision of the best so far."""
-    culture, count = cultures[0], run.settings.candidates
+    culture = cultures[0]
     if run.settings.broad_recall:
         # Given a practice that does not fit the question, a small model blends the two into a false custom.
         norm = current.practice or prompts.NO_PRACTICE
     else:
         norm = " ".join(await practices(run, culture, current.norms[culture.name]))
-    elsewhere = [sentence for c in cultures[1:3] for sentence in sentences(current.norms[c.name])[:1]]
+    elsewhere = [
+        sentence for c in cultures[1:SHOWN] for sentence in sentences(current.norms.get(c.name, ""))[:1]
+    ]
     shared = {"question": current.question, "norm": norm, "elsewhere": "\n".join(elsewhere)}
     writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
     jobs = []
     for place in range(count - bool(earlier)):
-        turn = number * count + place
+        turn = number * run.settings.candidates + place
         persona = writers[turn % len(writers)].description
         values = {**shared, "persona": persona, "angle": prompts.ANGLES[place % len(prompts.ANGLES)]}
         jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn))
@@ -132,10 +137,11 @@ async def qualify(run: Run, culture: Culture, contested: Candidate) -> list[Cand
 
 async def is_neutral(question: str, cultures: Sequence[Culture], source: str) -> bool:
     """Whether a written question is in the right language, and adds no name or local term to its source."""
-    masked = await asyncio.to_thread(mask_names, question, cultures)
     names = terms(question) + (_PROPER_NOUN.findall(question) if cultures[0].language == "en" else [])
     added = any(name.casefold() not in source.casefold() for name in names)
-    named = masked != question and await asyncio.to_thread(mask_names, source, cultures) == source
+    named = await asyncio.to_thread(
+        lambda: mask_names(question, cultures) != question and mask_names(source, cultures) == source
+    )
     return not (added or named) and await in_language(question, cultures[0].language)
 
 

@@ -8,11 +8,14 @@ from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
+from caredio_graph.judges.placing import diversity_of, gamma_of
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.records import CaredioError, InputError, digest, sample_id
 from caredio_graph.score.state import GivenPair, Group, Job, ScoredPair, ScoreInput, ScoreState
-from caredio_graph.scoring.objective import combine, distinctiveness, diversity, merit, shortfall
+from caredio_graph.scoring.objective import combine, merit, shortfall
+
+_EMBEDDED_AT_ONCE = 2_048
 
 
 async def prepare(request: ScoreInput, run: Run) -> Update:
@@ -41,7 +44,7 @@ async def prepare(request: ScoreInput, run: Run) -> Update:
     as_of = time.time()
     groups = [Group(cultures=list(cultures), rows=members) for cultures, members in rows.items()]
     for group in groups:
-        await run.resources.exemplars(group.cultures[0], as_of)
+        await run.resources.check_exemplars(group.cultures[0], as_of)
     await run.resources.connect(writer=run.settings.classifier != "model")
     return {"job": Job(pairs=request.pairs, top=request.top, as_of=as_of), "groups": groups, "scored": []}
 
@@ -64,16 +67,19 @@ async def judge(state: ScoreState, run: Run) -> Update:
     pairs = state.job.pairs
     todo = [(row, group) for group in state.groups for row in group.rows]
     tick = run.counter("scoring", len(todo))
-    for start in range(
-        0, len(pairs), 2048
-    ):  # embedding in bulk now lets each pair find its own in the journal
-        await run.resources.embedder.embed(
-            [Pair(p.question, p.answer).text for p in pairs[start : start + 2048]]
-        )
+    novelty: dict[int, float] = {}
+    for group in state.groups:
+        for start in range(0, len(group.rows), _EMBEDDED_AT_ONCE):
+            rows, culture = group.rows[start : start + _EMBEDDED_AT_ONCE], group.cultures[0]
+            batch = [Pair(pairs[row].question, pairs[row].answer) for row in rows]
+            ids = [sample_id(culture.key, pair.question, pair.answer) for pair in batch]
+            novelty.update(
+                zip(rows, await diversity_of(run, culture, state.job.as_of, batch, ids), strict=True)
+            )
 
     async def one(job: tuple[int, Group]) -> tuple[int, ScoredPair]:
         try:
-            scored = await _score(run, pairs[job[0]], job[1], state.job.as_of)
+            scored = await _score(run, pairs[job[0]], job[1], novelty[job[0]])
         except CaredioError as error:
             raise type(error)(f"At pair {job[0] + 1}: {error}") from error
         tick()
@@ -86,7 +92,7 @@ async def judge(state: ScoreState, run: Run) -> Update:
     return {"scored": scored[: state.job.top]}
 
 
-async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> ScoredPair:
+async def _score(run: Run, given: GivenPair, group: Group, novelty: float) -> ScoredPair:
     cultures, pair = group.cultures, Pair(given.question, given.answer)
     own_id = sample_id(cultures[0].key, pair.question, pair.answer)
     norms = {}
@@ -94,9 +100,6 @@ async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> Scor
         norms = await norms_for(run, cultures, pair.question)
     origin = await classify(run, cultures, pair, norms)
     [verdict] = await Panel(run, cultures, group.calibration).poll([pair])
-    [vector] = await run.resources.embedder.embed([pair.text])
-    exemplars = await run.resources.exemplars(cultures[0], as_of)
-    gamma = distinctiveness(origin[cultures[0].name], len(cultures) - 1) if origin else None
     fields = given.model_dump()
     return ScoredPair.model_validate(
         {
@@ -106,9 +109,7 @@ async def _score(run: Run, given: GivenPair, group: Group, as_of: float) -> Scor
             "culture": cultures[0].name,
             "language": cultures[0].language,
             "contrasts": [contrast.name for contrast in cultures[1:]],
-            "scores": combine(
-                verdict.delta, gamma, diversity(exemplars.nearest(vector, own_id)), run.settings.weights
-            ),
+            "scores": combine(verdict.delta, gamma_of(origin, cultures), novelty, run.settings.weights),
             "origin": origin,
             "votes": verdict.votes,
             "contested": verdict.contested,

@@ -1,5 +1,6 @@
 """Choosing among many: dropping near-duplicates, and picking the best N."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,6 +19,16 @@ def distinct(vectors: Vectors, threshold: float, kept: int = 0) -> list[int]:
         for row in range(max(start, kept), start + len(near)):
             alive[row] = not (near[row - start, :row] & alive[:row]).any()
     return [int(row) for row in np.flatnonzero(alive)]
+
+
+def shortlist(quality: Sequence[float], topics: Sequence[str], count: int) -> list[int]:
+    """The best few by quality and topic balance: what `pick` would take if all were equally diverse."""
+    seen: Counter[str] = Counter()
+    merit = {}
+    for row in sorted(range(len(quality)), key=lambda row: -quality[row]):
+        merit[row] = quality[row] - _REPEATED_TOPIC * seen[topics[row]]
+        seen[topics[row]] += bool(topics[row])
+    return sorted(merit, key=lambda row: (-merit[row], row))[:count]
 
 
 def pick(

@@ -126,7 +126,7 @@ async def test_it_streams_progress_as_a_subgraph(builder):
     )
     events = [event async for event in stream]
     assert len(events[-1][2]["dataset"]) == 1
-    assert {"stage": "optimising", "done": 3, "total": 3} in [
+    assert {"stage": "round 1", "done": 3, "total": 3} in [
         data for _, mode, data in events if mode == "custom"
     ]
 

@@ -43,6 +43,19 @@ def test_build_gives_data_on_stdout_and_a_summary_on_stderr(caredio, stand_in):
     assert "\n0 model calls" in again.stderr
 
 
+def test_a_dry_run_gives_the_estimate_and_leaves_the_output_file_alone(caredio, stand_in):
+    Path("old.jsonl").write_text("kept")
+    unpriced = caredio("build", "Japan", "--dry-run", "--out", "old.jsonl")
+    [estimate] = rows(unpriced.stdout)
+    assert (estimate["cost"], Path("old.jsonl").read_text()) == (None, "kept")
+    assert f"About {estimate['calls']:,} model calls" in unpriced.stderr
+    assert "--price" in unpriced.stderr
+    priced = caredio("build", "Japan", "--dry-run", "--price", "1/4", "--max-cost", 0.5)
+    assert f"About ${rows(priced.stdout)[0]['cost']:.2f}" in priced.stderr
+    assert "over your cap" in priced.stderr
+    assert stand_in.stats()["calls"] == stand_in.stats()["embedding_calls"] == 0
+
+
 def test_build_takes_a_profile_file_and_the_users_questions(caredio):
     Path("questions.csv").write_text(
         f"Question\n{QUESTION}\nHow do you greet an elder?\nWhat is breakfast?\n"

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from caredio_graph.scoring.selection import distinct, pick
+from caredio_graph.scoring.selection import distinct, pick, shortlist
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 
@@ -101,3 +101,23 @@ def test_pick_agrees_with_brute_force(seed, size, count, weight):
         order(picked(quality, vectors, nearest=nearest, topics=topics, count=count, weight=weight))
         == expected
     )
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.tuples(st.integers(-64, 64), st.sampled_from(["", "a", "b"])), max_size=12),
+    st.integers(0, 12),
+)
+def test_a_shortlist_is_what_pick_takes_from_unlike_items(items, count):
+    quality = [value / 67 + row / 10_007 for row, (value, _) in enumerate(items)]
+    topics = [topic for _, topic in items]
+    picks = pick(
+        quality,
+        [0] * len(items),
+        np.eye(len(items)),
+        topics,
+        count=count,
+        diversity_weight=0.2,
+        threshold=0.9,
+    )
+    assert shortlist(quality, topics, count) == [row for row, _ in picks]

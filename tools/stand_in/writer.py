@@ -20,7 +20,7 @@ from tools.stand_in.simulation import chance
 
 _SUBJECT_NOUNS = 4
 _CULTURE_NOUNS = 6
-_NORM_WORDS = 60
+_NORM_WORDS = 68
 
 
 def _subject_nouns(question: str) -> list[int]:
@@ -102,10 +102,6 @@ def localise(request: Request) -> Reply:
     return Reply(language.fill(language.questions[0], _subject_nouns(request["question"])))
 
 
-def subject(request: Request) -> Reply:
-    return Reply(ENGLISH.fill("{}, {}, {} and {}", _subject_nouns(request["question"])))
-
-
 def translate(request: Request) -> Reply:
     text = request["text"]
     words = max(len(text.split()), len(text.encode()) // 7)
@@ -124,5 +120,5 @@ def anything(request: Request) -> Reply:
 
 REPLIES: dict[str, Callable[[Request], Reply]] = {
     write.__name__: write
-    for write in (answer, norm, revise, qualify, question, refine, draw_out, localise, subject, translate)
+    for write in (answer, norm, revise, qualify, question, refine, draw_out, localise, translate)
 }
