@@ -84,7 +84,7 @@ def test_a_build_streams_its_progress_and_delivers(client):
     request = {"cultures": ["Deutschland"], "samples": 1}
     events = list(client.runs.stream(None, "build", input=request, stream_mode=["custom", "values"]))
     assert [event.data for event in events if event.event == "error"] == []
-    assert {"stage": "optimising", "done": 3, "total": 3} in [event.data for event in events]
+    assert {"stage": "round 1", "done": 3, "total": 3} in [event.data for event in events]
     assert [sample["culture"] for sample in events[-1].data["dataset"]] == ["Germany"]
 
 

@@ -7,7 +7,7 @@ from langchain_core.embeddings import Embeddings
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from caredio_graph.build import nodes, rounds
+from caredio_graph.build import nodes
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
 from caredio_graph.judges.run import ChatModel, Graph, Resources, node
 from caredio_graph.models.prompts import Prompt
@@ -17,14 +17,6 @@ from caredio_graph.settings import Context
 
 def _after_prepare(state: BuildState) -> Literal["write_questions", "__end__"]:
     return "__end__" if state.estimate else "write_questions"
-
-
-def _after_step(state: BuildState) -> Literal["screen", "select_best"]:
-    return "screen" if state.part == "round" else "select_best"
-
-
-def _after_selection(state: BuildState) -> Literal["write_questions", "store"]:
-    return "store" if all(progress.finished for progress in state.progress) else "write_questions"
 
 
 def create_builder(
@@ -44,15 +36,13 @@ def create_builder(
     loop = stepwise_optimizer(resources)
     graph = StateGraph(BuildState, Context, input_schema=BuildInput, output_schema=BuildOutput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=BuildInput)
-    graph.add_node("optimize", node(rounds.optimize_with(loop), resources, subgraph=loop))
-    for step in (nodes.write_questions, nodes.calibrate_panel, rounds.screen, nodes.select_best, nodes.store):
+    graph.add_node("optimize", node(nodes.optimize_with(loop), resources, subgraph=loop))
+    for step in (nodes.write_questions, nodes.calibrate_panel, nodes.store):
         graph.add_node(step.__name__, node(step, resources))
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", _after_prepare)
     graph.add_edge("write_questions", "calibrate_panel")
-    graph.add_edge("calibrate_panel", "screen")
-    graph.add_edge("screen", "optimize")
-    graph.add_conditional_edges("optimize", _after_step)
-    graph.add_conditional_edges("select_best", _after_selection)
+    graph.add_edge("calibrate_panel", "optimize")
+    graph.add_edge("optimize", "store")
     graph.add_edge("store", END)
     return graph.compile(checkpointer, name="build")

@@ -4,19 +4,26 @@ import asyncio
 import itertools
 import zlib
 from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import ExitStack, asynccontextmanager
 
-from caredio_graph.build import questions
+from filelock import Timeout
+
+from caredio_graph.build import questions, rounds
 from caredio_graph.build.estimate import estimate
 from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Question, Report
 from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
-from caredio_graph.judges.run import Run, Update
+from caredio_graph.judges.run import Graph, Run, Update
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import Sample, digest
+from caredio_graph.records import InputError, Sample, Usage, digest
 from caredio_graph.scoring.objective import combine
 from caredio_graph.scoring.selection import pick
 from caredio_graph.workspace import replace_file
+
+# Two samples that a small model wrote from one practice are this much less alike than other duplicates.
+_SAME_PRACTICE = 0.18
 
 
 async def prepare(request: BuildInput, run: Run) -> Update:
@@ -27,7 +34,7 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     plan = Plan(samples=request.samples, pool=pool, topics=[], questions=request.questions)
     resolved = [await resources.resolve(culture, request.contrasts) for culture in request.cultures]
     groups = {cultures[0].spec: cultures for cultures in resolved}
-    blank: Update = {"plan": plan, "progress": [], "dataset": [], "reports": [], "step": 0, "estimate": None}
+    blank: Update = {"plan": plan, "progress": [], "dataset": [], "reports": [], "estimate": None}
     if request.dry_run:
         return {**blank, "estimate": await estimate(run, plan, list(groups.values()))}
     progress = []
@@ -47,18 +54,15 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     return {**blank, "progress": progress}
 
 
-async def write_questions(state: BuildState, run: Run) -> Update:
-    """Draw the pool, or more questions where too few samples were good enough."""
-    progress, plan = state.copy_of_progress(), state.plan
-    counts = [
-        (p, (plan.samples - len(p.picked)) * run.settings.pool_factor if p.drawn else plan.pool)
-        for p in progress
-        if not p.finished and all(question.closed for question in p.asked)
-    ]
-    if not counts:
-        return {}
+async def _draw(run: Run, plan: Plan, counts: list[tuple[Progress, int]]) -> None:
     tick = run.counter("questions", sum(count for _, count in counts))
     await gather(questions.draw(run, plan, p, count, tick) for p, count in counts)
+
+
+async def write_questions(state: BuildState, run: Run) -> Update:
+    """Draw the pool."""
+    progress = state.copy_of_progress()
+    await _draw(run, state.plan, [(p, state.plan.pool) for p in progress])
     return {"progress": progress}
 
 
@@ -74,34 +78,83 @@ async def calibrate_panel(state: BuildState, run: Run) -> Update:
         pairs = await gather(norms(p, question) for question in p.asked[: CALIBRATION_ANSWERS // 2])
         p.calibration = await Panel(run, p.cultures).calibrate(list(itertools.chain(*pairs)))
 
-    await gather(calibrate(p) for p in progress if len(p.asked) >= CALIBRATION_FROM and not p.asked[0].trace)
+    await gather(calibrate(p) for p in progress if len(p.asked) >= CALIBRATION_FROM)
     return {"progress": progress}
 
 
-async def select_best(state: BuildState, run: Run) -> Update:
-    """Pick each culture's best, against each other too, with topics in balance."""
-    progress, weights = state.copy_of_progress(), run.settings.weights
-    for p in (p for p in progress if not p.finished):
-        vectors = await run.resources.embedder.embed([Pair(s.question, s.answer).text for s in p.passed])
-        exemplars = await run.resources.exemplars(p.cultures[0], p.as_of)
+@asynccontextmanager
+async def _only_copy(run: Run, progress: list[Progress]) -> AsyncIterator[None]:
+    locks = ExitStack()
 
-        def with_diversity(sample: Sample, value: float) -> Sample:
-            scores = combine(sample.scores.representativeness, sample.scores.distinctiveness, value, weights)
-            return sample.model_copy(update={"scores": scores})
+    def acquire() -> None:
+        for p in progress:
+            try:
+                locks.enter_context(run.resources.workspace.lock(p.name).acquire(blocking=False))
+            except Timeout:
+                raise InputError(
+                    f"The same build of {p.cultures[0].name} is already running in this workspace. "
+                    "Wait for it, or use another --seed."
+                ) from None
 
-        picks = pick(
-            [with_diversity(sample, 0).scores.total or 0 for sample in p.passed],
-            [exemplars.nearest(vector) for vector in vectors],
-            vectors,
-            [sample.topic for sample in p.passed],
-            count=state.plan.samples,
-            diversity_weight=weights[2] / sum(weights),
-            threshold=run.settings.duplicate_similarity,
-        )
-        p.picked = [with_diversity(p.passed[index], value) for index, value in picks]
-        used_up = p.drawn >= questions.limit(state.plan) and all(question.closed for question in p.asked)
-        p.finished = len(picks) == state.plan.samples or used_up
-    return {"progress": progress, "step": 0}
+    try:
+        await asyncio.to_thread(acquire)
+        yield
+    finally:
+        await asyncio.to_thread(locks.close)
+
+
+def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Update]]:
+    # The journal resumes a build, so checkpoints within each question would only cost time and disk.
+    loop = optimizer.copy({"checkpointer": False})
+
+    async def optimize(state: BuildState, run: Run) -> Update:
+        """Screen and optimise the questions, and pick the best. If too few are good enough, take more.
+
+        The passes share a node, since a caller's recursion limit may be as low as 25 steps.
+        """
+        progress, plan, usage = state.copy_of_progress(), state.plan, Usage()
+        short, passes = progress, 0
+        async with _only_copy(run, progress):
+            while short:
+                # Each further top-up aims twice as high, so that there are few.
+                wanted = [(p, (plan.samples - len(p.picked)) << max(passes - 1, 0)) for p in short]
+                if more := [(p, n * run.settings.pool_factor) for p, n in wanted if p.all_closed]:
+                    await _draw(run, plan, more)
+                usage += await rounds.advance_all(loop, run, wanted)
+                for p in short:
+                    p.picked = await _best(run, p, plan.samples)
+                used_up = [p.all_closed and p.drawn >= questions.limit(plan) for p in short]
+                short = [
+                    p
+                    for p, done in zip(short, used_up, strict=True)
+                    if not done and len(p.picked) < plan.samples
+                ]
+                passes += 1
+        return {"progress": progress, "usage": usage}
+
+    return optimize
+
+
+async def _best(run: Run, p: Progress, count: int) -> list[Sample]:
+    """A culture's best samples, picked against each other too, with topics in balance."""
+    weights = run.settings.weights
+    vectors = await run.resources.embedder.embed([Pair(s.question, s.answer).text for s in p.passed])
+    exemplars = await run.resources.exemplars(p.cultures[0], p.as_of)
+
+    def with_diversity(sample: Sample, value: float) -> Sample:
+        scores = combine(sample.scores.representativeness, sample.scores.distinctiveness, value, weights)
+        return sample.model_copy(update={"scores": scores})
+
+    picks = pick(
+        [with_diversity(sample, 0).scores.total or 0 for sample in p.passed],
+        [exemplars.nearest(vector) for vector in vectors],
+        vectors,
+        [sample.topic for sample in p.passed],
+        count=count,
+        diversity_weight=weights[2] / sum(weights),
+        threshold=run.settings.duplicate_similarity - _SAME_PRACTICE * run.settings.broad_recall,
+    )
+    return [with_diversity(p.passed[index], value) for index, value in picks]
 
 
 async def store(state: BuildState, run: Run) -> Update:

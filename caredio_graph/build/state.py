@@ -7,7 +7,6 @@ from pydantic import Field, StringConstraints, model_validator
 from caredio_graph.cultures import Culture, Topic
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
-from caredio_graph.optimize.state import Part
 from caredio_graph.records import (
     MAX_CONTRASTS,
     MAX_TOPIC_CHARS,
@@ -109,12 +108,13 @@ class Progress(Record):
     """Questions drawn so far, usable or not."""
     asked: list[Question] = Field(default=[])
     """The usable ones, in order."""
-    chosen: list[int] = Field(default=[])
-    """Those that take the present step."""
     passed: list[Sample] = Field(default=[])
     picked: list[Sample] = Field(default=[])
     dropped: dict[str, int] = Field(default={})
-    finished: bool = False
+
+    @property
+    def all_closed(self) -> bool:
+        return all(question.closed for question in self.asked)
 
 
 class Plan(Record):
@@ -127,10 +127,8 @@ class Plan(Record):
 class BuildState(BuildOutput):
     plan: Plan
     progress: list[Progress]
-    step: int
-    """The round, or one more than the last for confirming the finalists."""
-    part: Part = "all"
-    """What the loop does in this step."""
 
     def copy_of_progress(self) -> list[Progress]:
-        return [p.model_copy(update={"asked": list(p.asked)}) for p in self.progress]
+        return [
+            p.model_copy(update={"asked": list(p.asked), "passed": list(p.passed)}) for p in self.progress
+        ]

@@ -1,6 +1,5 @@
 """What a person reads when a command ends, on stderr."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
@@ -54,9 +53,8 @@ def of_estimate(usage: Usage, settings: Settings) -> None:
         _say("A model's price is not known. Give it with --price, as in --price 0.15/0.60.", "yellow")
     else:
         _say(f"About {_dollars(usage.cost)}." if usage.cost else "It costs no money.")
-    if usage.tokens > (settings.max_tokens or math.inf) or (usage.cost or 0) > (
-        settings.max_cost or math.inf
-    ):
+    caps = ((usage.tokens, settings.max_tokens), (usage.cost or 0, settings.max_cost))
+    if any(cap is not None and spent > cap for spent, cap in caps):
         _say("That is over your cap, so the build would stop before it delivers.", "yellow")
 
 

@@ -164,16 +164,19 @@ class Gateway:
     async def _ask(self, messages: Messages, options: Mapping[str, Any]) -> Reply:
         unsupported = await self.connect()
         key = digest(await self.identity.get(), messages, options)
+        sent, keys = {k: v for k, v in options.items() if k not in unsupported}, [key]
+        if self._capped and "max_tokens" not in sent and unsupported[:5] != _FALLBACKS[-1]:
+            sent["max_tokens"] = options["max_tokens"] + _REASONING_TOKENS
+            keys.append(digest(key, sent))  # for a reply that this limit cuts off
         async with self._lock(key):  # equal requests wait for the first one's reply
-            if known := await self._journal.get(key):
+            if known := await self._journal.get(*keys):
                 count(replayed=1)
             else:
-                sent = {k: v for k, v in options.items() if k not in unsupported}
-                if self._capped and "max_tokens" not in sent and unsupported[:5] != _FALLBACKS[-1]:
-                    sent["max_tokens"] = options["max_tokens"] + _REASONING_TOKENS
                 reply = await self._send(messages, sent)
-                known = await self._journal.put({key: reply.model_dump_json().encode()})
-        return Reply.model_validate_json(known[key])
+                known = await self._journal.put(
+                    {keys[-1] if reply.cut_off else key: reply.model_dump_json().encode()}
+                )
+        return Reply.model_validate_json(next(iter(known.values())))
 
     async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
         if self._capped and "max_tokens" not in options:

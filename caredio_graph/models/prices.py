@@ -13,10 +13,13 @@ class Price(NamedTuple):
     """US dollars for a million tokens."""
 
     prompt: float
-    reply: float = 0
+    reply: float
 
     def of(self, prompt_tokens: float, reply_tokens: float = 0) -> float:
         return round((self.prompt * prompt_tokens + self.reply * reply_tokens) / _MILLION, 9)
+
+
+FREE = Price(0, 0)
 
 
 def _listed(name: str) -> Price | None:
@@ -34,10 +37,13 @@ def _listed(name: str) -> Price | None:
 def price_of(name: str, settings: Settings) -> Price | None:
     """The user's price, or else the provider's list price. A local model is free."""
     entries = (entry.rpartition("=") for entry in settings.price)
-    given = {spec: Price(*map(float, rates.split("/"))) for spec, _, rates in entries}
+    given = {
+        spec: Price(float(rates.partition("/")[0]), float(rates.rpartition("/")[2]))
+        for spec, _, rates in entries
+    }
     if name in given:
         return given[name]
     if name.startswith("huggingface:"):
-        return Price(0)
+        return FREE
     unnamed = given.get("")
     return (unnamed if name == settings.model else None) or _listed(name) or unnamed

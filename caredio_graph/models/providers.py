@@ -128,6 +128,11 @@ def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
         options = _options(spec, settings)
     if spec.startswith("openai:"):
         options["check_embedding_ctx_length"] = False  # send text, which every compatible server takes
+    if spec.startswith(("openai:", "azure_openai:")):
+        from openai import DefaultAsyncHttpxClient
+
+        # The client that openai makes itself closes late when collected, which can stall another connection.
+        options["http_async_client"] = DefaultAsyncHttpxClient()
     try:
         return init_embeddings(spec, **options)
     except Exception as error:

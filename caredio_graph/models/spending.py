@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 
-from caredio_graph.models.prices import Price, price_of
+from caredio_graph.models.prices import FREE, Price, price_of
 from caredio_graph.models.tasks import Once
 from caredio_graph.records import BudgetError, InputError, Usage
 from caredio_graph.settings import Settings
@@ -21,24 +21,29 @@ class _Budget:
         self._settled = asyncio.Event()
         self._stopped: str | None = None
 
-    def _exceeded(self, calls: list[tuple[int, float]]) -> str | None:
+    def _exceeded(self, call: tuple[int, float]) -> str | None:
+        tokens, cost = (sum(column) for column in zip(call, *self._held, strict=True))
         max_tokens, max_cost = self._settings.max_tokens, self._settings.max_cost
-        if max_tokens and self.tokens + sum(tokens for tokens, _ in calls) > max_tokens:
-            return f"{self.tokens:,} tokens, since one more call could pass --max-tokens {max_tokens}"
-        if max_cost is not None and self.cost + sum(cost for _, cost in calls) > max_cost:
-            return f"${self.cost:.4f}, since one more call could pass --max-cost {max_cost:g}"
-        return None
+        if max_tokens and self.tokens + tokens > max_tokens:
+            spent, cap, alone = f"{self.tokens:,} tokens", f"--max-tokens {max_tokens}", call[0] > max_tokens
+        elif max_cost is not None and self.cost + cost > max_cost:
+            spent, cap, alone = f"${self.cost:.4f}", f"--max-cost {max_cost:g}", call[1] > max_cost
+        else:
+            return None
+        advice = (
+            f"That call alone may take {call[0]:,} tokens, so raise the cap to continue."
+            if alone
+            else "The same command continues from here, and may spend as much again."
+        )
+        return f"Stopped at {spent}, since one more call could pass {cap}. Every reply is kept. {advice}"
 
     @asynccontextmanager
     async def hold(self, call: tuple[int, float]) -> AsyncIterator[None]:
         # It stops only once nothing is in flight, and for good, so no reply that was paid for is lost.
-        while cause := self._stopped or self._exceeded([*self._held, call]):
+        while cause := self._stopped or self._exceeded(call):
             if not self._held:
                 self._stopped = cause
-                raise BudgetError(
-                    f"Stopped at {cause}. Every reply is kept: the same command continues from here, and "
-                    "may spend as much again."
-                )
+                raise BudgetError(cause)
             self._settled.clear()
             await self._settled.wait()
         self._held.append(call)
@@ -98,7 +103,7 @@ class Account:
     @asynccontextmanager
     async def hold(self, prompt_tokens: int, reply_tokens: int = 0) -> AsyncIterator[None]:
         """Wait until the budget has room for a call of at most this size. `charge` it before leaving."""
-        price = await self.check() or Price(0)
+        price = await self.check() or FREE
         if budget := _budget.get():
             async with budget.hold((prompt_tokens + reply_tokens, price.of(prompt_tokens, reply_tokens))):
                 yield

@@ -114,7 +114,9 @@ async def write_candidates(
     for place in range(count - bool(earlier)):
         turn = number * run.settings.candidates + place
         persona = writers[turn % len(writers)].description
-        values = {**shared, "persona": persona, "angle": prompts.ANGLES[place % len(prompts.ANGLES)]}
+        # Asked for more than its practice holds, a small model makes it up.
+        angle = prompts.ANGLES[0 if current.practice else place % len(prompts.ANGLES)]
+        values = {**shared, "persona": persona, "angle": angle}
         jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn))
     if earlier:
         values = {"question": current.question, "answer": earlier.answer}

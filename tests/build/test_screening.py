@@ -58,6 +58,13 @@ def test_screened_out_questions_return_when_the_finalists_fail(scripted, offline
     assert [sample.starting_question for sample in result["dataset"]] == [QUESTIONS[3]]
 
 
+def test_many_passes_fit_the_low_recursion_limit_of_batch(scripted, offline):
+    questions = [f"What do you do about thing{n}, item{n} and part{n}?" for n in range(30)]
+    graph = create_builder(scripted(harmless=0.9), **offline, candidates=1)
+    [result] = graph.batch([ONE_OF_FOUR | {"questions": questions}])
+    assert result["reports"][0].dropped == {"stereotyped or demeaning": 30}
+
+
 @pytest.mark.parametrize(
     ("script", "reason"),
     [

@@ -68,7 +68,7 @@ def test_build_takes_a_profile_file_and_the_users_questions(caredio):
 
 
 def test_optimize_shows_and_traces_every_round(caredio):
-    result = caredio("optimize", QUESTION, "--culture", "jp", "--rounds", 2, "--trace", "rounds.jsonl")
+    result = caredio("optimize", QUESTION, "--culture", "jp", "--candidates", 8, "--trace", "rounds.jsonl")
     [sample], rounds = rows(result.stdout), rows(Path("rounds.jsonl").read_text("utf-8"))
     assert sample["answer"] in [c["answer"] for c in rounds[sample["round"] - 1]["candidates"]]
     assert f"Round 1: {QUESTION}" in result.stderr

@@ -33,6 +33,11 @@ def test_a_token_cap_holds_over_the_whole_run_and_wastes_no_call(remote, stand_i
     assert calls == whole["usage"].calls
 
 
+def test_a_cap_below_one_call_says_so(remote):
+    with pytest.raises(CaredioError, match="raise the cap"):
+        create_scorer(**remote, max_tokens=50).invoke(SCORE)
+
+
 def test_a_cost_cap_holds(remote, stand_in):
     with pytest.raises(CaredioError, match=r"--max-cost 0\.05"):
         create_builder(**remote, **SMALL, max_cost=0.05, price="10/40").invoke(BUILD)
@@ -79,6 +84,7 @@ def test_whose_price_counts(clean_environment):
     assert 0 < list_price.prompt < list_price.reply < 10
     assert price_of(listed, Settings.read(model=listed, price="70/80")) == (70, 80)
     assert price_of(listed, Settings.read(model="openai:other", price="70/80")) == list_price
+    assert price_of("openai:other", Settings.read(price="70")) == (70, 70)
     assert price_of("huggingface:any", Settings.read(price="70/80")) == (0, 0)
 
 
