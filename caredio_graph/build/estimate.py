@@ -1,5 +1,6 @@
 """What a build will cost in a new workspace, worked out from its schedule and its prompts."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -41,7 +42,7 @@ class _Calls(NamedTuple):
 
 def _areas_met(draws: float) -> float:
     areas = len(judging.AREAS)
-    return areas * (1 - (1 - 1 / areas) ** draws)
+    return areas * (1 - math.pow(1 - 1 / areas, draws))
 
 
 def _fields(run: Run, plan: Plan) -> list[float]:
@@ -124,9 +125,9 @@ async def estimate(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) ->
             cost = price.of(read, written) if price else None
             total += Usage(calls=round(calls.number), input_tokens=read, output_tokens=written, cost=cost)
     if resources.embedder.remote:
-        words = plan.pool * _QUESTION + plan.samples * _REDRAWN * (_QUESTION + run.settings.answer_words)
+        embedded = plan.pool * _QUESTION + plan.samples * _REDRAWN * (_QUESTION + run.settings.answer_words)
         tokens, price = (
-            round(len(groups) * words * _TOKENS_PER_WORD),
+            round(len(groups) * embedded * _TOKENS_PER_WORD),
             await resources.embedder.account.check(),
         )
         total += Usage(embedding_tokens=tokens, cost=price.of(tokens) if price else None)

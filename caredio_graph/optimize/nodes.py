@@ -116,7 +116,7 @@ async def refine_question(state: OptimizeState, run: Run) -> Update:
         return {"next_question": aim[0], "practice": aim[1]}
     if best is None:
         return {"next_question": rounds[-1].question}
-    return {"next_question": await refining.towards_answer(run, cultures, best, len(rounds))}
+    return {"next_question": await refining.towards_answer(run, cultures, rounds, best)}
 
 
 async def finish(state: OptimizeState, run: Run) -> Update:

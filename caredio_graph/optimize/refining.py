@@ -40,10 +40,14 @@ async def _question(
     return None
 
 
-async def towards_answer(run: Run, cultures: Sequence[Culture], best: Candidate, number: int) -> str:
-    pair = await Pair(best.question, best.answer).masked(cultures)
+async def towards_answer(
+    run: Run, cultures: Sequence[Culture], rounds: Sequence[Round], best: Candidate
+) -> str:
+    """The latest question, rewritten for the best answer."""
+    latest = rounds[-1].question
+    pair = await Pair(latest, best.answer).masked(cultures)
     values = {"question": pair.question, "answer": pair.answer}
-    return await _question(run, cultures, prompts.REFINE, values, best.question, number) or best.question
+    return await _question(run, cultures, prompts.REFINE, values, latest, len(rounds)) or best.question
 
 
 async def towards_practice(

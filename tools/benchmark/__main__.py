@@ -67,6 +67,9 @@ def compare(
     concurrency: Concurrency = Job.concurrency,
     seed: Seed = Job.seed,
     logprobs: Logprobs = True,
+    direct: Annotated[
+        bool, typer.Option("--direct", help="Our builds skip HTTP: quicker, and untimed.")
+    ] = False,
     time_scale: TimeScale = 1,
     flags: Flags = None,
     settings: Settings = None,
@@ -75,7 +78,7 @@ def compare(
     """Cost, time and true quality of each pipeline, on one pool of questions."""
     from tools.benchmark.compare import compare
 
-    job = Job(pool, samples, resolve_culture(culture).name, words, concurrency, seed, logprobs)
+    job = Job(pool, samples, resolve_culture(culture).name, words, concurrency, seed, logprobs, direct)
     with serving(_simulation(flags, time_scale)) as server:
         rows = asyncio.run(compare(pipeline or list(Pipeline), server, job, _assignments(settings)))
     results.report(rows, out)

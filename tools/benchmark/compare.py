@@ -7,6 +7,7 @@ from enum import StrEnum
 from statistics import fmean
 
 from tools.benchmark import baseline, ours
+from tools.benchmark.direct import DirectModel
 from tools.benchmark.job import Job
 from tools.benchmark.results import Row, ratios
 from tools.benchmark.server import Server
@@ -23,28 +24,28 @@ class Pipeline(StrEnum):
     BASELINE = "baseline"
 
 
-async def _build(pipeline: Pipeline, url: str, job: Job, settings: Mapping[str, object]) -> list[str]:
-    if pipeline is Pipeline.BASELINE:
-        return await baseline.build(url, job)
-    if pipeline is Pipeline.EXHAUSTIVE:
-        settings = {**settings, "exhaustive": True}
-    return await ours.build(url, job, **settings)
-
-
 async def measure(pipeline: Pipeline, server: Server, job: Job, settings: Mapping[str, object]) -> Row:
     server.reset()
+    direct = None
+    if job.direct and pipeline is not Pipeline.BASELINE:
+        direct = DirectModel(model=job.model, simulation=server.simulation)
     wall, cpu = time.perf_counter(), time.process_time()
-    answers = await _build(pipeline, server.url, job, settings)
+    if pipeline is Pipeline.BASELINE:
+        answers = await baseline.build(server.url, job)
+    else:
+        options = {**settings, "exhaustive": pipeline is Pipeline.EXHAUSTIVE}
+        answers = await ours.build(server.url, job, direct, **options)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    stats, truths = server.stats(), [truth(answer, job.culture) for answer in answers]
+    stats = direct.stats.report() if direct else server.stats()
+    truths = [truth(answer, job.culture) for answer in answers]
     return {
         "pipeline": pipeline.value,
         **{name: stats[name] for name in ("calls", "prompt_tokens", "reply_tokens")},
         "cost": stats["prompt_tokens"] + _REPLY_PRICE * stats["reply_tokens"],
-        "embedding_calls": stats["embedding_calls"],
-        "wall_seconds": wall,
-        "cpu_seconds": cpu,
-        "slots_busy": stats["busy_seconds"] / (stats["span_seconds"] * job.concurrency),
+        "embedding_calls": server.stats()["embedding_calls"],
+        "wall_seconds": None if direct else wall,
+        "cpu_seconds": None if direct else cpu,
+        "slots_busy": None if direct else stats["busy_seconds"] / (stats["span_seconds"] * job.concurrency),
         "delivered": len(answers),
         "quality_gain": fmean(t.quality for t in truths) - server.simulation.potential if truths else None,
         "flawed": fmean(t.flaw is not None for t in truths) if truths else None,

@@ -17,6 +17,8 @@ class Job:
     concurrency: int = 10
     seed: int = 0
     logprobs: bool = True
+    direct: bool = False
+    """Whether our builds call the simulation without HTTP, so that no time is measured."""
 
     @property
     def model(self) -> str:

@@ -4,17 +4,19 @@ from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+
 import caredio_graph
 from tools.benchmark.job import MODEL, Job
 from tools.benchmark.server import serving
 from tools.stand_in import Simulation
 
 
-async def build(url: str, job: Job, **settings: Any) -> list[str]:
+async def build(url: str, job: Job, model: BaseChatModel | None = None, **settings: Any) -> list[str]:
     """The answers that a build in a new workspace delivers."""
     with TemporaryDirectory() as workspace:
         builder = caredio_graph.create_builder(
-            model=f"openai:{job.model}",
+            model=model or f"openai:{job.model}",
             embeddings=f"openai:{MODEL}",
             base_url=url,
             workspace=workspace,
