@@ -63,7 +63,10 @@ def is_written_in(text: str, language: str) -> bool:
 def _is_in_script(text: str, script: str) -> bool:
     if script != "Latn":
         text = _NAME_OR_BRAND.sub("", text)
-    letters = Counter(_script_name(char) for char in text if unicodedata.category(char)[0] in "LM")
+    letters: Counter[str] = Counter()
+    for char, count in Counter(text).items():
+        if unicodedata.category(char)[0] in "LM":
+            letters[_script_name(char)] += count
     del letters["COMBINING"], letters["MODIFIER"], letters["IDEOGRAPHIC"], letters["VARIATION"]
     for dense in ("CJK", "HIRAGANA", "KATAKANA", "HANGUL"):
         letters[dense] *= 2  # One of these says about as much as two letters of an alphabet.

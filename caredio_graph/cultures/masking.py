@@ -30,6 +30,7 @@ _NEXT_SENTENCE = re.compile(
     r" ?$|\n| (?:An?|As|At|But|For|I|If|In|It|Many|Most|People|Th[a-z]+|We|Wh[a-z]+|You)\b"
 )
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff]")
+_REST_OF_WORD = re.compile("[A-Za-z]+,? ?")
 _KATAKANA = re.compile("[\u30a1-\u30fa\u30fc]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
 
@@ -87,7 +88,8 @@ def _replace_names(text: str, index: _Index) -> str:
             pieces += [text[copied:start], name.placeholder, "." * ends_sentence]
             copied = start = end
         else:
-            start += 1
+            rest = _REST_OF_WORD.match(text, start)
+            start = rest.end() if rest else start + 1
     return "".join(pieces) + text[copied:]
 
 
