@@ -38,7 +38,7 @@ async def overhead(server: Server, job: Job, settings: Mapping[str, object]) -> 
     await ours.warm_up(job)
     server.reset(record=True)
     start = time.process_time()
-    await ours.build(server.url, job, **settings)
+    await ours.build(server.url, job, None, **settings)
     spent = time.process_time() - start
     requests = server.requests()
 
