@@ -103,6 +103,10 @@ async def _only_copy(run: Run, progress: list[Progress]) -> AsyncIterator[None]:
         await asyncio.to_thread(locks.close)
 
 
+def _used_up(plan: Plan, p: Progress) -> bool:
+    return p.all_closed and p.drawn >= questions.limit(plan)
+
+
 def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Update]]:
     # The journal resumes a build, so checkpoints within each question would only cost time and disk.
     loop = optimizer.copy({"checkpointer": False})
@@ -123,12 +127,7 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
                 usage += await rounds.advance_all(loop, run, wanted)
                 for p in short:
                     p.picked = await _best(run, p, plan.samples)
-                used_up = [p.all_closed and p.drawn >= questions.limit(plan) for p in short]
-                short = [
-                    p
-                    for p, done in zip(short, used_up, strict=True)
-                    if not done and len(p.picked) < plan.samples
-                ]
+                short = [p for p in short if len(p.picked) < plan.samples and not _used_up(plan, p)]
                 passes += 1
         return {"progress": progress, "usage": usage}
 

@@ -46,13 +46,15 @@ def stepwise_optimizer(resources: Resources) -> Graph:
 
 
 def _resume(state: OptimizeState) -> str:
-    return "finish" if state.job.part == "finish" else "refine_question" if state.rounds else "generate"
+    if state.job.part == "finish":
+        return "finish"
+    return "refine_question" if state.rounds else "generate"
 
 
 def _after_select(state: OptimizeState) -> str:
-    return (
-        END if state.job.part == "round" else "finish" if state.next_question is None else "refine_question"
-    )
+    if state.job.part == "round":
+        return END
+    return "finish" if state.next_question is None else "refine_question"
 
 
 def _after_finish(state: OptimizeState) -> str:

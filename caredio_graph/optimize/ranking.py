@@ -34,7 +34,9 @@ def promise(rounds: Sequence[Round]) -> float:
     best = leader(rounds)
     if best is None:
         return -1
-    return min(best.scores.distinctiveness or 0, 1) / 10 - 0.1 if flaw(best) else best.scores.total or 0
+    if flaw(best):
+        return (best.scores.distinctiveness or 0) / 10 - 0.1  # at most 0, since Γ is at most 1
+    return best.scores.total or 0
 
 
 def converged(rounds: Sequence[Round], tolerance: float) -> bool:
