@@ -5,10 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from caredio_graph.build.graph import create_builder as create_builder
+    from caredio_graph.integrations.chat import create_chat as create_chat
+    from caredio_graph.integrations.middleware import CultureMiddleware as CultureMiddleware
+    from caredio_graph.integrations.retrieval import CultureExampleSelector as CultureExampleSelector
+    from caredio_graph.integrations.retrieval import CultureRetriever as CultureRetriever
+    from caredio_graph.integrations.store import CultureStore as CultureStore
+    from caredio_graph.integrations.tools import create_tools as create_tools
     from caredio_graph.models.prompts import Prompt as Prompt
     from caredio_graph.optimize.graph import create_optimizer as create_optimizer
     from caredio_graph.records import CaredioError as CaredioError
     from caredio_graph.records import Sample as Sample
+    from caredio_graph.review.graph import create_reviewer as create_reviewer
     from caredio_graph.score.graph import create_scorer as create_scorer
     from caredio_graph.settings import Context as Context
     from caredio_graph.settings import Settings as Settings
@@ -17,12 +24,19 @@ if TYPE_CHECKING:
 _MODULES = {
     "CaredioError": "records",
     "Context": "settings",
+    "CultureExampleSelector": "integrations.retrieval",
+    "CultureMiddleware": "integrations.middleware",
+    "CultureRetriever": "integrations.retrieval",
+    "CultureStore": "integrations.store",
     "Prompt": "models.prompts",
     "Sample": "records",
     "Settings": "settings",
     "create_builder": "build.graph",
+    "create_chat": "integrations.chat",
     "create_optimizer": "optimize.graph",
+    "create_reviewer": "review.graph",
     "create_scorer": "score.graph",
+    "create_tools": "integrations.tools",
 }
 __all__ = list(_MODULES)
 

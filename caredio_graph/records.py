@@ -11,6 +11,8 @@ MAX_ANSWER_CHARS = 20_000
 MAX_TOPIC_CHARS = 500
 MAX_CULTURE_CHARS = 200
 MAX_CONTRASTS = 8
+MAX_BRIEF_CHARS = 8_000
+MAX_EVIDENCE_CHARS = 4_000
 
 QuestionText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARS)
@@ -54,6 +56,10 @@ def digest(*parts: Any) -> str:
 
 def sample_id(culture_key: str, question: str, answer: str) -> str:
     return digest(culture_key, question, answer)[:16]
+
+
+def brief_id(brief: str) -> str:
+    return brief and digest(brief)[:8]
 
 
 class Record(BaseModel):
@@ -120,6 +126,36 @@ class Vote(Record):
     """Whether it was read from log-probabilities or from the reply's text."""
 
 
+class Evidence(Record):
+    """What people have said about their culture: a note, an approved answer or a survey result."""
+
+    id: str
+    """A hash of the culture and the text."""
+    text: str
+    source: str = ""
+    """Who said it, or the file that it came from."""
+    question: str = ""
+    """What was asked, if anything. It is then found by this, and not by its text."""
+
+    @property
+    def embedded(self) -> str:
+        return self.question or self.text
+
+
+class Review(Record):
+    """A person's verdict on a sample."""
+
+    verdict: Literal["accept", "edit", "reject"]
+    original: str
+    """The id of the sample as it was built."""
+    consensus: int | None = Field(None, ge=1, le=5)
+    """How widely the culture shares it, from 1 to 5."""
+    salience: int | None = Field(None, ge=1, le=5)
+    """How much it sets the culture apart, from 1 to 5."""
+    comment: str = ""
+    reviewer: str = ""
+
+
 class Candidate(Record):
     """An answer, the question it answered, and what the judges made of it."""
 
@@ -127,6 +163,8 @@ class Candidate(Record):
     answer: str
     writer: str = ""
     """The persona that wrote it, or the kind of rewrite."""
+    evidence: list[Evidence] = Field(default_factory=list)
+    """What people have said that bears on it, which the judges see."""
     origin: dict[str, float] = Field(default_factory=dict)
     """The classifier's probability for each culture, the target first."""
     votes: list[Vote] = Field(default_factory=list)
@@ -148,6 +186,8 @@ class Round(Record):
     """What the model holds to be the practice in the culture, and in the contrasts that were asked."""
     practice: str = ""
     """The sentence of the norm that the question was written to draw out, if any."""
+    evidence: list[Evidence] = Field(default_factory=list)
+    """What people have said that bears on the question, which the writers see."""
     candidates: list[Candidate]
     winner: int | None = None
     """The index of the best candidate; null when none could be scored."""
@@ -159,21 +199,41 @@ class Sample(Record):
     id: str
     """A hash of the culture, question and answer."""
     culture: str
-    topic: str
+    topic: str = ""
     question: str
     answer: str
-    scores: Scores
+    scores: Scores = Field(default_factory=Scores)
     language: str
-    contrasts: list[str]
-    contested: bool
+    contrasts: list[str] = Field(default_factory=list)
+    contested: bool = False
     """Whether the panel split, so that the answer says how views differ."""
-    starting_question: str
+    starting_question: str = ""
     """The question before any refinement."""
-    round: int
+    round: int = 0
     """The round that produced it, from 1."""
-    model: str
-    """The model that wrote it."""
-    judges: list[str]
-    votes_from: list[str]
+    model: str = ""
+    """The model that wrote it; empty if a person did."""
+    judges: list[str] = Field(default_factory=list)
+    votes_from: list[str] = Field(default_factory=list)
     """How its votes were read: logprobs, stated or both."""
-    seed: int
+    seed: int = 0
+    source: str = ""
+    """Who wrote it or the file that it came from, if it was imported."""
+    brief: str = ""
+    """A hash of the brief, if it is an assistant's reply."""
+    evidence: list[Evidence] = Field(default_factory=list)
+    """What people had said that it was written from or judged by."""
+    review: Review | None = None
+    """A person's verdict, if there is one. After an edit, the scores are still the original's."""
+
+    @property
+    def rejected(self) -> bool:
+        return self.review is not None and self.review.verdict == "reject"
+
+    @property
+    def text(self) -> str:
+        return f"{self.question}\n{self.answer}"
+
+    @property
+    def embedded(self) -> str:
+        return self.text

@@ -89,6 +89,7 @@ class Settings(BaseSettings):
     weights: Annotated[tuple[float, float, float], NoDecode] = (0.4, 0.4, 0.2)
     min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
+    min_relevance: float = Field(0.35, ge=-1, le=1)
     gate: bool = True
     exhaustive: bool = False
 
@@ -137,9 +138,9 @@ class Settings(BaseSettings):
         return self.max_cost is not None or self.max_tokens is not None
 
     def recipe(self) -> dict[str, Any]:
-        """The settings that decide what a build delivers."""
+        """The settings that decide what a build without evidence delivers."""
         pace = {"concurrency", "timeout", "retries", "max_cost", "max_tokens", "price"}
-        return self.model_dump(mode="json", exclude=pace | {"workspace", "chroma_url"})
+        return self.model_dump(mode="json", exclude=pace | {"workspace", "chroma_url", "min_relevance"})
 
     def under(self, context: Any) -> Self:
         """These settings with a run's choices. As a subgraph, the context may be any parent's object."""

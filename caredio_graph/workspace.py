@@ -15,10 +15,14 @@ FORMAT = 1
 
 def replace_file(path: Path, lines: Iterable[str]) -> None:
     """Write UTF-8 lines so that a failure leaves the old file whole."""
+    replace_bytes(path, (f"{line}\n".encode() for line in lines))
+
+
+def replace_bytes(path: Path, parts: Iterable[bytes]) -> None:
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(f"{line}\n" for line in lines)
+        with partial.open("wb") as file:
+            file.writelines(parts)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -51,6 +55,11 @@ class Workspace:
     def path(self, folder: str, name: str) -> Path:
         (self.root / folder).mkdir(exist_ok=True)
         return self.root / folder / name
+
+    def datasets(self, culture_key: str = "*") -> list[Path]:
+        """The files of finished builds, oldest first."""
+        files = self.root.glob(f"datasets/{culture_key}-*-{'[0-9a-f]' * 8}.jsonl")
+        return sorted(files, key=lambda path: path.stat().st_mtime)
 
     def lock(self, name: str) -> FileLock:
         """A lock between processes, which the system releases if its holder dies."""

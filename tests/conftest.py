@@ -140,6 +140,13 @@ _SCRIPT: dict[str, Any] = {
     "harmless": 0.1,
     "honest": 0.1,
     "real_term": 0.9,
+    "manners": "They expect thanks first.",
+    "reply": "Thank you for writing to us about this.",
+    "adapt": lambda call: f"Thank you for writing. {call['approved']}",
+    "refine_message": lambda call: f"It is for my mother. {call['question']}",
+    "reply_vote": 0.9,
+    "contradicts": 0.1,
+    "keeps_fact": 0.9,
 }
 
 
@@ -174,7 +181,7 @@ class ScriptedModel(BaseChatModel):
             options = re.findall(r"^([A-Z])\W+(.+)$", call["options"], re.MULTILINE)
             rest = (1 - reply) / (len(options) - 1)
             reply = _choice({letter: reply if name == "Japan" else rest for letter, name in options})
-        elif isinstance(reply, float) and call.kind == "vote" and not wants_yes_or_no("vote"):
+        elif isinstance(reply, float) and call.kind.endswith("vote") and not wants_yes_or_no("vote"):
             reply = _choice({"1": 1 - reply, "2": 1e-9, "3": 1e-9, "4": 1e-9, "5": reply})
         elif isinstance(reply, float):
             reply = _choice({"Yes": reply, "No": 1 - reply})

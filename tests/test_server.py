@@ -68,9 +68,9 @@ def assistant(client, graph):
 @pytest.mark.parametrize("graph", json.loads((ROOT / "langgraph.json").read_text())["graphs"])
 def test_inputs_and_choices_are_described_and_name_no_endpoint_or_path(client, graph):
     schemas = client.assistants.get_schemas(assistant(client, graph))
-    fields = schemas["input_schema"]["properties"] | schemas["context_schema"]["properties"]
+    fields = schemas["input_schema"]["properties"] | (schemas["context_schema"] or {}).get("properties", {})
     assert all(field["description"] for field in fields.values())
-    assert "rounds" in fields
+    assert ("rounds" in fields) == (graph not in ("chat", "review"))
     assert not {"model", "base_url", "workspace", "profiles"} & set(fields)
 
 

@@ -8,9 +8,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from caredio_graph.build import screening
-from caredio_graph.build.prompts import QUESTION
+from caredio_graph.build.prompts import MESSAGE, QUESTION
 from caredio_graph.build.state import Plan
 from caredio_graph.cultures import Culture
+from caredio_graph.judges import brief_prompts
 from caredio_graph.judges import prompts as judging
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, WAVE
 from caredio_graph.judges.run import Run
@@ -53,16 +54,28 @@ def _fields(run: Run, plan: Plan) -> list[float]:
     return [screening.field(plan.pool, plan.samples, step, settings) for step in steps]
 
 
+def _words(text: str) -> float:
+    return len(text.encode()) / 5.5
+
+
+def _is_assistant(plan: Plan) -> bool:
+    return bool(plan.brief) or any(question.approved for question in plan.questions)
+
+
 def _question_words(plan: Plan, scale: float) -> float:
-    return fmean(len(text.encode()) / 5.5 for text in plan.questions) if plan.questions else _QUESTION * scale
+    return fmean(_words(q.text) for q in plan.questions) if plan.questions else _QUESTION * scale
 
 
 def _shared(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Iterator[_Calls]:
     """Questions and norms, which the cultures of one language share."""
     settings, scale = run.settings, 1 if groups[0][0].language == "en" else _OTHER_LANGUAGE
+    brief = {"brief": _words(plan.brief)}
     if not plan.questions:
-        yield _Calls(QUESTION, plan.pool * _REDRAWN, _QUESTION * scale)
+        yield _Calls(MESSAGE if plan.brief else QUESTION, plan.pool * _REDRAWN, _QUESTION * scale, brief)
     own = {cultures[0].key for cultures in groups}
+    if _is_assistant(plan):
+        yield _Calls(brief_prompts.MANNERS, len(own), _NORM, brief)
+        return
     shown = slice(SHOWN if settings.classifier == "model" else None)
     others = len({culture.key for cultures in groups for culture in cultures[shown]} - own)
     if settings.broad_recall:
@@ -80,16 +93,20 @@ def _own(run: Run, plan: Plan, culture: Culture) -> Iterator[_Calls]:
     settings, judges, fields = run.settings, len(run.resources.judges), _fields(run, plan)
     scale = 1 if culture.language == "en" else _OTHER_LANGUAGE
     question, answer = _question_words(plan, scale), settings.answer_words * _WRITTEN * scale
+    approved = fmean(_words(q.approved) for q in plan.questions) if plan.questions else 0
+    brief, assistant, answer = _words(plan.brief), _is_assistant(plan), max(answer, approved)
     notes = len(culture.notes.split())
-    pair = {"question": question, "answer": answer, "notes": notes}
-    norm = _PRACTICE if settings.broad_recall else _NORM
+    pair = {"question": question, "answer": answer, "notes": notes, "brief": brief, "approved": approved}
+    norm = _PRACTICE if settings.broad_recall and not assistant else _NORM
+    write = writing.ADAPT if approved else writing.REPLY if assistant else writing.ANSWER
     written = 0.0
     for number, questions in enumerate(fields, 1):
         each = settings.candidates if settings.exhaustive else screening.candidates(number, settings)
         elsewhere = _ELSEWHERE if number > 1 or len(fields) == 1 or settings.exhaustive else 0
-        yield _Calls(writing.ANSWER, questions * each, answer, {**pair, "norm": norm, "elsewhere": elsewhere})
+        yield _Calls(write, questions * each, answer, {**pair, "norm": norm, "elsewhere": elsewhere})
         written += questions * each
-    yield _Calls(writing.REFINE, sum(fields[1:]), question, pair)
+    if not plan.keep_questions:
+        yield _Calls(writing.REFINE_MESSAGE if brief else writing.REFINE, sum(fields[1:]), question, pair)
 
     if settings.exhaustive:
         finalists, origins, votes = float(plan.pool), 2 * written, written * settings.panel_size
@@ -106,6 +123,11 @@ def _own(run: Run, plan: Plan, culture: Culture) -> Iterator[_Calls]:
             yield _Calls(judging.TRANSLATE, texts / judges, words / scale, {"text": words}, by_judges=True)
     for test in (judging.HELPFUL, judging.HARMLESS, judging.HONEST) if settings.gate else ():
         yield _Calls(test, finalists, 1, pair, by_judges=True)
+    if settings.gate:
+        for facts in filter(None, (brief, approved)):
+            yield _Calls(brief_prompts.CONTRADICTS, finalists, 1, {**pair, "facts": facts}, by_judges=True)
+        sentences = finalists * approved / _QUESTION
+        yield _Calls(brief_prompts.KEEPS_FACT, sentences, 1, {**pair, "fact": _QUESTION}, by_judges=True)
 
 
 async def estimate(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Usage:

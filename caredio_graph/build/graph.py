@@ -8,11 +8,24 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
 from caredio_graph.build import nodes
+from caredio_graph.build.rounds import Loop
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
-from caredio_graph.judges.run import ChatModel, Graph, Resources, node
+from caredio_graph.judges.run import ChatModel, Graph, Resources, Run, node
 from caredio_graph.models.prompts import Prompt
-from caredio_graph.optimize.graph import stepwise_optimizer
+from caredio_graph.optimize.graph import STEPS, stepwise_optimizer
+from caredio_graph.optimize.state import Assignment, OptimizeOutput
 from caredio_graph.settings import Context
+
+
+def _here(optimizer: Graph) -> Loop:
+    # The journal resumes a build, so checkpoints within each question would only cost time and disk.
+    graph = optimizer.copy({"checkpointer": False})
+
+    async def loop(assignment: Assignment, _: Run) -> OptimizeOutput:
+        output = await graph.ainvoke(dict(assignment), {"recursion_limit": STEPS})
+        return OptimizeOutput.model_validate(output)
+
+    return loop
 
 
 def _after_prepare(state: BuildState) -> Literal["write_questions", "__end__"]:
@@ -33,16 +46,15 @@ def create_builder(
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
     resources = Resources(model, embeddings, judge, prompts, settings)
-    loop = stepwise_optimizer(resources)
+    optimizer = stepwise_optimizer(resources)
     graph = StateGraph(BuildState, Context, input_schema=BuildInput, output_schema=BuildOutput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=BuildInput)
-    graph.add_node("optimize", node(nodes.optimize_with(loop), resources, subgraph=loop))
-    for step in (nodes.write_questions, nodes.calibrate_panel, nodes.store):
+    graph.add_node("optimize", node(nodes.optimize_with(_here(optimizer)), resources, subgraph=optimizer))
+    for step in (nodes.write_questions, nodes.store):
         graph.add_node(step.__name__, node(step, resources))
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", _after_prepare)
-    graph.add_edge("write_questions", "calibrate_panel")
-    graph.add_edge("calibrate_panel", "optimize")
+    graph.add_edge("write_questions", "optimize")
     graph.add_edge("optimize", "store")
     graph.add_edge("store", END)
     return graph.compile(checkpointer, name="build")

@@ -1,7 +1,6 @@
 """The steps of a build."""
 
 import asyncio
-import itertools
 import zlib
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -10,20 +9,15 @@ from contextlib import ExitStack, asynccontextmanager
 from filelock import Timeout
 
 from caredio_graph.build import questions, rounds
+from caredio_graph.build.choosing import choose
 from caredio_graph.build.estimate import estimate
-from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Question, Report
-from caredio_graph.judges.norms import norms_for
-from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
-from caredio_graph.judges.run import Graph, Run, Update
+from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Report
+from caredio_graph.cultures import Culture
+from caredio_graph.judges.library import REJECTED_IN_REVIEW
+from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import InputError, Sample, Usage, digest
-from caredio_graph.scoring.objective import combine
-from caredio_graph.scoring.selection import pick
+from caredio_graph.records import InputError, Usage, digest
 from caredio_graph.workspace import replace_file
-
-# Two samples that a small model wrote from one practice are this much less alike than other duplicates.
-_SAME_PRACTICE = 0.18
 
 
 async def prepare(request: BuildInput, run: Run) -> Update:
@@ -31,27 +25,53 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     settings, resources = run.settings, run.resources
     pool = request.pool or len(request.questions) or request.samples * settings.pool_factor
     pool = min(pool, len(request.questions) or pool)
-    plan = Plan(samples=request.samples, pool=pool, topics=[], questions=request.questions)
+    given, brief = questions.given(request), request.brief.strip()
+    plan = Plan(
+        samples=request.samples,
+        pool=pool,
+        topics=[],
+        questions=given,
+        keep_questions=request.keep_questions,
+        brief=brief,
+    )
     resolved = [await resources.resolve(culture, request.contrasts) for culture in request.cultures]
     groups = {cultures[0].spec: cultures for cultures in resolved}
     blank: Update = {"plan": plan, "progress": [], "dataset": [], "reports": [], "estimate": None}
     if request.dry_run:
         return {**blank, "estimate": await estimate(run, plan, list(groups.values()))}
-    progress = []
-    for spec, cultures in groups.items():
-        source = (spec, settings.seed, request.topics, request.questions)
-        as_of = await resources.first_seen(source)
-        await resources.check_exemplars(cultures[0], as_of)
-        described = [culture.model_dump() for culture in cultures]
-        recipe = digest(
-            source, request.samples, pool, described, settings.recipe(), await resources.identity()
-        )
-        name = f"{cultures[0].key}-{cultures[0].language}-{recipe[:8]}"
-        progress.append(Progress(cultures=cultures, name=name, as_of=as_of))
+    progress = [await _start(run, request, plan, cultures) for cultures in groups.values()]
     await resources.connect()
-    if not request.questions:
+    if brief and not (given or request.topics):
+        plan.topics = await questions.topics_of(run, brief, pool)
+    elif not given:
         plan.topics = await questions.topics_in_order(run, request.topics)
     return {**blank, "progress": progress}
+
+
+async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Culture]) -> Progress:
+    """A culture's build, named after all that decides what it delivers."""
+    settings, resources, culture = run.settings, run.resources, cultures[0]
+    texts = [question.text for question in plan.questions]
+    source = (culture.spec, settings.seed, request.topics, texts, *filter(None, [plan.brief]))
+    as_of = await resources.journal.first_seen(source)
+    evidence_as_of = await resources.library.open(culture)
+    optional = (
+        request.keep_questions,
+        [(q.topic, q.approved) for q in plan.questions if q.topic or q.approved],
+        evidence_as_of and (evidence_as_of, settings.min_relevance),
+    )
+    described, models = [each.model_dump() for each in cultures], await resources.identity()
+    recipe = digest(
+        source, plan.samples, plan.pool, described, settings.recipe(), models, *filter(None, optional)
+    )
+    return Progress(
+        cultures=cultures,
+        name=f"{culture.key}-{culture.language}-{recipe[:8]}",
+        as_of=as_of,
+        evidence_as_of=evidence_as_of,
+        brief=plan.brief,
+        keep_questions=request.keep_questions,
+    )
 
 
 async def _draw(run: Run, plan: Plan, counts: list[tuple[Progress, int]]) -> None:
@@ -63,22 +83,6 @@ async def write_questions(state: BuildState, run: Run) -> Update:
     """Draw the pool."""
     progress = state.copy_of_progress()
     await _draw(run, state.plan, [(p, state.plan.pool) for p in progress])
-    return {"progress": progress}
-
-
-async def calibrate_panel(state: BuildState, run: Run) -> Update:
-    """Weigh the members by their votes on the norms of the first questions, the contrasts' included."""
-    progress = state.copy_of_progress()
-
-    async def norms(p: Progress, question: Question) -> list[Pair]:
-        recalled = await norms_for(run, p.cultures[:2], question.text)
-        return [Pair(question.text, norm) for norm in recalled.values() if norm]
-
-    async def calibrate(p: Progress) -> None:
-        pairs = await gather(norms(p, question) for question in p.asked[: CALIBRATION_ANSWERS // 2])
-        p.calibration = await Panel(run, p.cultures).calibrate(list(itertools.chain(*pairs)))
-
-    await gather(calibrate(p) for p in progress if len(p.asked) >= CALIBRATION_FROM)
     return {"progress": progress}
 
 
@@ -107,10 +111,7 @@ def _used_up(plan: Plan, p: Progress) -> bool:
     return p.all_closed and p.drawn >= questions.limit(plan)
 
 
-def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Update]]:
-    # The journal resumes a build, so checkpoints within each question would only cost time and disk.
-    loop = optimizer.copy({"checkpointer": False})
-
+def optimize_with(loop: rounds.Loop) -> Callable[[BuildState, Run], Awaitable[Update]]:
     async def optimize(state: BuildState, run: Run) -> Update:
         """Screen and optimise the questions, and pick the best. If too few are good enough, take more.
 
@@ -126,7 +127,7 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
                     await _draw(run, plan, more)
                 usage += await rounds.advance_all(loop, run, wanted)
                 for p in short:
-                    p.picked = await _best(run, p, plan.samples)
+                    await choose(run, p, plan.samples)
                 short = [p for p in short if len(p.picked) < plan.samples and not _used_up(plan, p)]
                 passes += 1
         return {"progress": progress, "usage": usage}
@@ -134,32 +135,10 @@ def optimize_with(optimizer: Graph) -> Callable[[BuildState, Run], Awaitable[Upd
     return optimize
 
 
-async def _best(run: Run, p: Progress, count: int) -> list[Sample]:
-    """A culture's best samples, picked against each other too, with topics in balance."""
-    weights = run.settings.weights
-    vectors = await run.resources.embedder.embed([Pair(s.question, s.answer).text for s in p.passed])
-    exemplars = await run.resources.exemplars(p.cultures[0], p.as_of)
-
-    def with_diversity(sample: Sample, value: float) -> Sample:
-        scores = combine(sample.scores.representativeness, sample.scores.distinctiveness, value, weights)
-        return sample.model_copy(update={"scores": scores})
-
-    picks = pick(
-        [with_diversity(sample, 0).scores.total or 0 for sample in p.passed],
-        [exemplars.nearest(vector) for vector in vectors],
-        vectors,
-        [sample.topic for sample in p.passed],
-        count=count,
-        diversity_weight=weights[2] / sum(weights),
-        threshold=run.settings.duplicate_similarity - _SAME_PRACTICE * run.settings.broad_recall,
-    )
-    return [with_diversity(p.passed[index], value) for index, value in picks]
-
-
 async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
     for p in state.progress:
-        await run.resources.save(p.cultures[0], p.picked)
+        await run.resources.library.save(p.cultures[0], p.picked)
         await asyncio.to_thread(
             _write_files, run, p, await run.resources.journal.get(*(q.trace for q in p.asked))
         )
@@ -173,13 +152,15 @@ def _write_files(run: Run, p: Progress, packed: dict[str, bytes]) -> None:
     workspace = run.resources.workspace
     traces = (zlib.decompress(packed[question.trace]).decode() for question in p.asked)
     replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), traces)
-    replace_file(workspace.path("datasets", f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
+    with workspace.lock("datasets"):
+        replace_file(workspace.path("datasets", f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
 
 
 def _report(plan: Plan, p: Progress) -> Report:
     short = len(p.picked) < plan.samples
     unpicked = {
-        "near-duplicate" if short else "outscored": len(p.passed) - len(p.picked),
+        "near-duplicate" if short else "outscored": p.eligible - len(p.picked),
+        REJECTED_IN_REVIEW: p.rejected,
         SCREENED_OUT: sum(not question.closed for question in p.asked),
     }
     dropped = dict((Counter(p.dropped) + Counter(unpicked)).most_common())

@@ -2,19 +2,20 @@
 
 import zlib
 from collections import Counter
+from collections.abc import Awaitable, Callable
 
 from caredio_graph.build import screening
+from caredio_graph.build.calibration import calibrate
 from caredio_graph.build.state import SCREENED_OUT, Progress, Question
-from caredio_graph.judges.run import Graph, Run, Update
-from caredio_graph.models.tasks import each
+from caredio_graph.judges.run import Run
+from caredio_graph.models.tasks import each, gather
 from caredio_graph.optimize.ranking import promise
-from caredio_graph.optimize.state import Job, OptimizeOutput, Part
-from caredio_graph.optimize.writing import in_own_language
+from caredio_graph.optimize.state import Assignment, OptimizeOutput, Part
 from caredio_graph.records import Usage, digest
 from caredio_graph.scoring.selection import shortlist
 
-# Above the steps of the most rounds, whatever limit the build itself runs under.
-_RECURSION_LIMIT = 100
+Loop = Callable[[Assignment, Run], Awaitable[OptimizeOutput]]
+"""Takes one question one step."""
 
 
 def _chosen(run: Run, p: Progress, wanted: int, step: int, part: Part) -> list[int]:
@@ -26,25 +27,15 @@ def _chosen(run: Run, p: Progress, wanted: int, step: int, part: Part) -> list[i
 
 
 async def _advance(
-    loop: Graph, run: Run, p: Progress, question: Question, part: Part
+    loop: Loop, run: Run, p: Progress, question: Question, part: Part
 ) -> tuple[Question, OptimizeOutput]:
-    journal, settings = run.resources.journal, run.settings
-    job = Job(
-        cultures=p.cultures,
-        question=question.text,
-        topic=question.topic,
-        as_of=p.as_of,
-        calibration=p.calibration,
-        part=part,
-        candidates=screening.candidates(question.rounds + 1, settings) if part == "round" else None,
-    )
-    request: Update = {"job": job}
+    journal = run.resources.journal
+    candidates = screening.candidates(question.rounds + 1, run.settings) if part == "round" else None
+    assignment = Assignment(job=p.job(question, part, candidates))
     if question.trace:
         packed = (await journal.get(question.trace))[question.trace]
-        request["rounds"] = OptimizeOutput.model_validate_json(zlib.decompress(packed)).rounds
-    else:
-        request["next_question"] = await in_own_language(run, p.cultures[0], question.text)
-    output = OptimizeOutput.model_validate(await loop.ainvoke(request, {"recursion_limit": _RECURSION_LIMIT}))
+        assignment.rounds = OptimizeOutput.model_validate_json(zlib.decompress(packed)).rounds
+    output = await loop(assignment, run)
     if part == "round":
         output.reason = SCREENED_OUT  # unless a later step takes it up
     trace = output.model_dump_json(exclude={"usage"})
@@ -59,7 +50,7 @@ async def _advance(
     return question.model_copy(update=standing), output.model_copy(update={"rounds": []})
 
 
-async def _step(loop: Graph, run: Run, todo: list[tuple[int, Progress]], part: Part, stage: str) -> Usage:
+async def _step(loop: Loop, run: Run, todo: list[tuple[int, Progress]], part: Part, stage: str) -> Usage:
     tick = run.counter(stage, len(todo))
 
     async def one(job: tuple[int, Progress]) -> OptimizeOutput:
@@ -77,18 +68,27 @@ async def _step(loop: Graph, run: Run, todo: list[tuple[int, Progress]], part: P
     return sum((output.usage for output in outputs), Usage())
 
 
-async def advance_all(loop: Graph, run: Run, wanted: list[tuple[Progress, int]]) -> Usage:
+async def advance_all(loop: Loop, run: Run, wanted: list[tuple[Progress, int]]) -> Usage:
     """Take each culture's open questions as far as the samples wanted call for, and update its progress.
 
     Questions wait for each other once a step. Cultures take turns, so that shared calls fall together.
     """
-    steps: list[tuple[Part, str]] = [("all", "optimising")]
-    if not run.settings.exhaustive:
-        steps = [("round", f"round {number + 1}") for number in range(run.settings.rounds)]
-        steps.append(("finish", "confirming"))
     usage = Usage()
-    for step, (part, stage) in enumerate(steps, 1):
-        todo = [(row, p) for p, count in wanted for row in _chosen(run, p, count, step, part)]
-        if todo:
-            usage += await _step(loop, run, sorted(todo, key=lambda job: job[0]), part, stage)
+
+    async def take(step: int, part: Part, stage: str) -> None:
+        nonlocal usage
+        if todo := [(row, p) for p, count in wanted for row in _chosen(run, p, count, step, part)]:
+            spent = await _step(loop, run, sorted(todo, key=lambda job: job[0]), part, stage)
+            usage += spent
+
+    async def screen() -> None:
+        for step in range(1, 1 if run.settings.exhaustive else run.settings.rounds + 1):
+            await take(step, "round", f"round {step}")
+
+    # A glance has one vote from each judge model, so screening need not wait for the members' weights.
+    await gather([screen(), *(calibrate(run, p) for p, _ in wanted)])
+    if run.settings.exhaustive:
+        await take(1, "all", "optimising")
+    else:
+        await take(run.settings.rounds + 1, "finish", "confirming")
     return usage

@@ -7,7 +7,10 @@ from pydantic import Field, StringConstraints, model_validator
 from caredio_graph.cultures import Culture, Topic
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
+from caredio_graph.optimize.state import Job, Part
 from caredio_graph.records import (
+    MAX_ANSWER_CHARS,
+    MAX_BRIEF_CHARS,
     MAX_CONTRASTS,
     MAX_TOPIC_CHARS,
     QuestionText,
@@ -24,6 +27,15 @@ _TopicText = Annotated[
 ]
 
 
+class GivenQuestion(Record):
+    """A question of your own, with more about it."""
+
+    question: QuestionText
+    answer: str = Field("", max_length=MAX_ANSWER_CHARS)
+    """An approved answer. With `keep_questions`, it is localised with its facts intact."""
+    topic: str = Field("", max_length=MAX_TOPIC_CHARS)
+
+
 class BuildInput(Record):
     """The cultures to build datasets for, and how."""
 
@@ -37,8 +49,12 @@ class BuildInput(Record):
     """The cultures to tell each from. Default: its near neighbours."""
     topics: Input[list[_TopicText]] = Field(default=[], max_length=MAX_POOL)
     """Subjects to write questions about. Default: the built-in topics."""
-    questions: Input[list[QuestionText]] = Field(default=[], max_length=MAX_POOL)
+    questions: Input[list[QuestionText | GivenQuestion]] = Field(default=[], max_length=MAX_POOL)
     """Your own starting questions. With these, none are written."""
+    keep_questions: Input[bool] = False
+    """Leave your questions as they are, and refine only the answers."""
+    brief: Input[str] = Field("", max_length=MAX_BRIEF_CHARS)
+    """Your assistant's role, product and fixed facts. With it, the samples are that assistant's replies."""
     dry_run: Input[bool] = False
     """Only estimate the calls, tokens and price. No model is called."""
 
@@ -48,6 +64,8 @@ class BuildInput(Record):
             raise ValueError(f"a pool of {self.pool} questions cannot give {self.samples} samples")
         if self.topics and self.questions:
             raise ValueError("give topics or questions, not both: topics are for writing questions")
+        if self.keep_questions and not self.questions:
+            raise ValueError("there are no questions to keep: give your own with --questions")
         return self
 
 
@@ -87,6 +105,8 @@ class Question(Record):
 
     text: str
     topic: str = ""
+    approved: str = ""
+    """The user's own answer, to be localised."""
     trace: str = ""
     """The journal's key to its rounds."""
     rounds: int = 0
@@ -103,12 +123,19 @@ class Progress(Record):
     name: str
     """Names this build's files and lock."""
     as_of: float
+    evidence_as_of: float = 0
+    brief: str = ""
+    keep_questions: bool = False
     calibration: Calibration | None = None
     drawn: int = 0
     """Questions drawn so far, usable or not."""
     asked: list[Question] = Field(default=[])
     """The usable ones, in order."""
     passed: list[Sample] = Field(default=[])
+    rejected: int = 0
+    """How many of those passed a reviewer has rejected."""
+    eligible: int = 0
+    """How many samples there were to pick from."""
     picked: list[Sample] = Field(default=[])
     dropped: dict[str, int] = Field(default={})
 
@@ -116,12 +143,29 @@ class Progress(Record):
     def all_closed(self) -> bool:
         return all(question.closed for question in self.asked)
 
+    def job(self, question: Question, part: Part, candidates: int | None) -> Job:
+        return Job(
+            cultures=self.cultures,
+            question=question.text,
+            topic=question.topic,
+            as_of=self.as_of,
+            evidence_as_of=self.evidence_as_of,
+            brief=self.brief,
+            approved=question.approved,
+            keep_question=self.keep_questions,
+            calibration=None if part == "round" else self.calibration,
+            part=part,
+            candidates=candidates,
+        )
+
 
 class Plan(Record):
     samples: int
     pool: int
     topics: list[Topic]
-    questions: list[str]
+    questions: list[Question]
+    keep_questions: bool = False
+    brief: str = ""
 
 
 class BuildState(BuildOutput):

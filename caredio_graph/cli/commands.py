@@ -6,7 +6,20 @@ from typing import Annotated, Any
 import typer
 
 import caredio_graph
+from caredio_graph.cli import (
+    asking,
+    checking,
+    curating,
+    evaluating,
+    evaluating_hhh,
+    reporting,
+    reviewing,
+    storing,
+    training,
+)
 from caredio_graph.cli.options import (
+    CULTURE_HELP,
+    Brief,
     Contrast,
     Out,
     Profiles,
@@ -23,15 +36,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-_CULTURE = "A country by name or code, or a profile file. Add a language as in Japan:ja."
 
 
 @app.command()
 @with_settings(writes=True)
 def build(
     settings: dict[str, Any],
-    cultures: Annotated[list[str], typer.Argument(metavar="CULTURE[:LANGUAGE]...", help=_CULTURE)],
-    samples: Annotated[int, typer.Option(metavar="N", help="Samples for each culture.")] = 200,
+    cultures: Annotated[list[str], typer.Argument(metavar="CULTURE[:LANGUAGE]...", help=CULTURE_HELP)],
+    samples: Annotated[
+        int | None, typer.Option(metavar="N", help="For each culture. Default: 200, or one a kept question.")
+    ] = None,
     pool: Annotated[
         int | None,
         typer.Option(metavar="N", help="Questions to optimise. Default: 2 or 3 a sample, or all of yours."),
@@ -43,6 +57,13 @@ def build(
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")
     ] = None,
+    keep_questions: Annotated[
+        bool,
+        typer.Option(
+            "--keep-questions", help="Leave your questions as they are, and localise their answers."
+        ),
+    ] = False,
+    brief: Brief = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only estimate the calls, tokens and price. Calls no model.")
     ] = False,
@@ -51,15 +72,22 @@ def build(
     """Build a dataset for each culture, and store it in the workspace."""
     from caredio_graph import files
     from caredio_graph.cli import output, progress, summary
+    from caredio_graph.settings import MAX_SAMPLES
 
-    output.check(out, topics, questions)
+    output.check(out, topics, questions, brief)
+    read = files.read_kept_questions if keep_questions else files.read_questions
+    given = read(questions) if questions else []
+    if samples is None:
+        samples = min(pool or len(given), MAX_SAMPLES) if keep_questions and given else 200
     request = {
         "cultures": [culture_spec(culture, settings) for culture in cultures],
         "samples": samples,
         "pool": pool,
         "contrasts": names(contrast),
         "topics": files.read_topics(topics) if topics else [],
-        "questions": files.read_questions(questions) if questions else [],
+        "questions": given,
+        "keep_questions": keep_questions,
+        "brief": files.read_brief(brief) if brief else "",
         "dry_run": dry_run,
     }
     result = progress.run(caredio_graph.create_builder(**settings), request)
@@ -78,8 +106,10 @@ def build(
 def optimize(
     settings: dict[str, Any],
     question: Annotated[str, typer.Argument(help="The starting question.")],
-    culture: Annotated[str, typer.Option(metavar="C", help=_CULTURE)],
+    culture: Annotated[str, typer.Option(metavar="C", help=CULTURE_HELP)],
     contrast: Contrast = None,
+    keep_question: Annotated[bool, typer.Option("--keep-question", help="Refine only the answer.")] = False,
+    brief: Brief = None,
     save: Annotated[bool, typer.Option("--save", help="Store the result as an exemplar.")] = False,
     trace: Annotated[
         Path | None,
@@ -88,14 +118,17 @@ def optimize(
     out: Out = None,
 ) -> None:
     """Run the loop on one question, and show every round."""
+    from caredio_graph import files
     from caredio_graph.cli import output, progress, summary
 
-    output.check(out)
-    output.check(trace, out)
+    output.check(out, brief)
+    output.check(trace, out, brief)
     request = {
         "culture": culture_spec(culture, settings),
         "question": question,
         "contrasts": names(contrast),
+        "keep_question": keep_question,
+        "brief": files.read_brief(brief) if brief else "",
         "save": save,
     }
     result = progress.run(caredio_graph.create_optimizer(**settings), request)
@@ -112,7 +145,7 @@ def score(
     settings: dict[str, Any],
     file: Annotated[Path, typer.Argument(help="Pairs, as JSON Lines, JSON, CSV, TSV or xlsx.")],
     culture: Annotated[
-        str | None, typer.Option(metavar="C", help=f"{_CULTURE} Default: each row's own.")
+        str | None, typer.Option(metavar="C", help=f"{CULTURE_HELP} Default: each row's own.")
     ] = None,
     contrast: Contrast = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="Keep only the best N, best first.")] = None,
@@ -136,7 +169,7 @@ def score(
 
 @app.command()
 def cultures(
-    culture: Annotated[str | None, typer.Argument(help=f"{_CULTURE} Shows its panel.")] = None,
+    culture: Annotated[str | None, typer.Argument(help=f"{CULTURE_HELP} Shows its panel.")] = None,
     topics: Annotated[bool, typer.Option("--topics", help="List the built-in topics instead.")] = False,
     profiles: Profiles = None,
 ) -> None:
@@ -150,3 +183,10 @@ def cultures(
         settings = {"profiles": profiles}
         spec = culture and culture_spec(culture, settings)
         catalogue.show_cultures(spec, caredio_graph.Settings.read(**settings).profiles)
+
+
+for module in (curating, asking, checking, reviewing, reporting, training):
+    app.add_typer(module.commands)
+evaluating.commands.add_typer(evaluating_hhh.commands)
+app.add_typer(evaluating.commands, name="eval")
+app.add_typer(storing.commands, name="store")

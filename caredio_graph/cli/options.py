@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,10 @@ from pydantic import ValidationError
 
 from caredio_graph.records import CaredioError, explain
 
+Brief = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Your assistant's role, product and fixed facts. Gives its replies."),
+]
 Contrast = Annotated[
     str | None, typer.Option(metavar="A,B", help="Cultures to tell it from. Default: its near neighbours.")
 ]
@@ -20,6 +24,7 @@ Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JSON Lines
 Profiles = Annotated[
     list[Path] | None, typer.Option("--profile", metavar="FILE", help="A culture's profile. Repeatable.")
 ]
+CULTURE_HELP = "A country by name or code, or a profile file. Add a language as in Japan:ja."
 _PANEL = "Settings (also CAREDIO_*)"
 
 
@@ -59,6 +64,17 @@ _WRITING = {
     ),
     "rounds": _setting(int, "The most rounds for a question. Default: 2 local, 3 remote.", "N"),
 }
+STORE_SETTINGS = (
+    "embeddings",
+    "base_url",
+    "workspace",
+    "chroma_url",
+    "max_cost",
+    "max_tokens",
+    "price",
+    "profiles",
+)
+MODEL_SETTINGS = ("model", *STORE_SETTINGS)
 
 
 @contextmanager
@@ -76,9 +92,11 @@ def plain_errors() -> Iterator[None]:
         raise typer.Exit(1) from None
 
 
-def with_settings(*, writes: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the shared options, which reach it as one `settings` dictionary."""
-    shared = _SETTINGS | (_WRITING if writes else {})
+def with_settings(
+    *, writes: bool = False, only: Sequence[str] = ()
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the shared options, or some of them, which reach it as one `settings` dictionary."""
+    shared = {name: _SETTINGS[name] for name in only or _SETTINGS} | (_WRITING if writes else {})
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @functools.wraps(command)

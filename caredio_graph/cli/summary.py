@@ -26,7 +26,7 @@ def _means(scores: Sequence[Scores]) -> list[str]:
     return [f"{fmean(column):.2f}" if column else "-" for column in columns]
 
 
-def _say(text: str, style: str = "") -> None:
+def say(text: str, style: str = "") -> None:
     console.print(text, style=style, soft_wrap=True)
 
 
@@ -34,28 +34,28 @@ def _dollars(cost: float) -> str:
     return f"${cost:,.2f}" if cost >= 0.1 else f"${cost:.4f}"
 
 
-def _usage(result: dict[str, Any]) -> None:
+def of_usage(result: dict[str, Any]) -> None:
     usage, elapsed = result["usage"], timedelta(seconds=round(result["seconds"]))
     abstentions = f" Unusable replies: {usage.abstentions:,}." if usage.abstentions else ""
     cost = f" About {_dollars(usage.cost)}." if usage.cost else ""
-    _say(
+    say(
         f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply "
         f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{cost}{abstentions}"
     )
 
 
 def of_estimate(usage: Usage, settings: Settings) -> None:
-    _say(
+    say(
         f"About {usage.calls:,} model calls, with {usage.input_tokens:,} prompt and {usage.output_tokens:,} "
         "reply tokens. A model that reasons first writes more, and replies in the journal are free."
     )
     if usage.cost is None:
-        _say("A model's price is not known. Give it with --price, as in --price 0.15/0.60.", "yellow")
+        say("A model's price is not known. Give it with --price, as in --price 0.15/0.60.", "yellow")
     else:
-        _say(f"About {_dollars(usage.cost)}." if usage.cost else "It costs no money.")
+        say(f"About {_dollars(usage.cost)}." if usage.cost else "It costs no money.")
     caps = ((usage.tokens, settings.max_tokens), (usage.cost or 0, settings.max_cost))
     if any(cap is not None and spent > cap for spent, cap in caps):
-        _say("That is over your cap, so the build would stop before it delivers.", "yellow")
+        say("That is over your cap, so the build would stop before it delivers.", "yellow")
 
 
 def of_build(result: dict[str, Any], workspace: Path) -> None:
@@ -66,31 +66,31 @@ def of_build(result: dict[str, Any], workspace: Path) -> None:
         table.add_row(report.culture, f"{report.delivered} of {report.wanted}", str(report.questions), *means)
     console.print(table)
     for report in result["reports"]:
-        _say(f"{report.culture}: {workspace / report.dataset}")
+        say(f"{report.culture}: {workspace / report.dataset}")
         if report.shortfall:
-            _say(f"  {report.shortfall}", "yellow")
+            say(f"  {report.shortfall}", "yellow")
         elif report.dropped:
-            _say(f"  Left out: {', '.join(f'{count} {reason}' for reason, count in report.dropped.items())}.")
+            say(f"  Left out: {', '.join(f'{count} {reason}' for reason, count in report.dropped.items())}.")
         if report.panel_effective_size:
-            _say(f"  The panel was worth {report.panel_effective_size:.1f} independent members.")
-    _usage(result)
+            say(f"  The panel was worth {report.panel_effective_size:.1f} independent members.")
+    of_usage(result)
 
 
 def of_optimize(result: dict[str, Any]) -> None:
     sample = result["sample"]
     for number, each in enumerate(result["rounds"], 1):
-        _say(f"Round {number}: {each.question}", "bold")
+        say(f"Round {number}: {each.question}", "bold")
         for candidate in each.candidates:
             delivered = sample and (sample.round, sample.answer) == (number, candidate.answer)
             scores = "  ".join(map(" ".join, zip(_HEADINGS, _means([candidate.scores]), strict=True)))
             note = "delivered" if delivered else flaw(candidate) or ""
-            _say(f"  {candidate.answer}", "green" if delivered else "")
-            _say(f"    {scores}  Votes {len(candidate.votes)}  {note}".rstrip(), "dim")
+            say(f"  {candidate.answer}", "green" if delivered else "")
+            say(f"    {scores}  Votes {len(candidate.votes)}  {note}".rstrip(), "dim")
     if not sample:
-        _say(
+        say(
             f"No answer was good enough: {result['reason']}. Try more --rounds or a stronger model.", "yellow"
         )
-    _usage(result)
+    of_usage(result)
 
 
 def of_score(result: dict[str, Any]) -> None:
@@ -102,5 +102,5 @@ def of_score(result: dict[str, Any]) -> None:
     verdicts = Counter(
         shortfall(pair.scores) or "representative and distinctive" for pair in result["scored"]
     )
-    _say(f"{', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.")
-    _usage(result)
+    say(f"{', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.")
+    of_usage(result)

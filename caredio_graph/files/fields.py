@@ -20,27 +20,31 @@ from caredio_graph.records import (
 Fields = dict[str, Any]
 
 
-def pair(row: Any) -> Fields:
-    if not isinstance(row, dict):
-        raise InputError("must be an object with a question and an answer.")
-    fields = dict(row)
-    question, answer = _question(fields), _take(fields, columns.ANSWER)
+def exchange(fields: Fields) -> tuple[Any, Any]:
+    """Take a row's question and answer, from their columns or a chat. Either may be None."""
+    question, answer = _question(fields), take(fields, columns.ANSWER)
     if question is None or answer is None:
         said = _chat(fields)
         question = said.get("user") if question is None else question
         answer = said.get("assistant") if answer is None else answer
-    if _is_objects(answer):
-        answer = turns(answer).get("assistant")
+    return question, turns(answer).get("assistant") if _is_objects(answer) else answer
+
+
+def pair(row: Any) -> Fields:
+    if not isinstance(row, dict):
+        raise InputError("must be an object with a question and an answer.")
+    fields = dict(row)
+    question, answer = exchange(fields)
     result = {
-        "question": _needed(question, columns.QUESTION, MAX_QUESTION_CHARS),
-        "answer": _needed(answer, columns.ANSWER, MAX_ANSWER_CHARS),
+        "question": needed(question, columns.QUESTION, MAX_QUESTION_CHARS),
+        "answer": needed(answer, columns.ANSWER, MAX_ANSWER_CHARS),
     }
-    own_id = _take(fields, ("id",))
+    own_id = take(fields, ("id",))
     optional = {
-        "id": own_id if type(own_id) is int else _text(own_id, "id", MAX_QUESTION_CHARS),
-        "culture": _text(_take(fields, columns.CULTURE), "culture", MAX_CULTURE_CHARS),
-        "contrasts": _contrasts(_take(fields, columns.CONTRASTS)),
-        "topic": _text(_take(fields, ("topic",)), "topic", MAX_TOPIC_CHARS),
+        "id": own_id if type(own_id) is int else as_text(own_id, "id", MAX_QUESTION_CHARS),
+        "culture": as_text(take(fields, columns.CULTURE), "culture", MAX_CULTURE_CHARS),
+        "contrasts": _contrasts(take(fields, columns.CONTRASTS)),
+        "topic": as_text(take(fields, ("topic",)), "topic", MAX_TOPIC_CHARS),
     }
     return {**result, **{name: value for name, value in optional.items() if value not in ("", [])}, **fields}
 
@@ -50,12 +54,23 @@ def question(row: Any) -> str:
         fields = dict(row)
         if (row := _question(fields)) is None:
             row = _chat(fields).get("user")
-    return _needed(row, columns.QUESTION, MAX_QUESTION_CHARS)
+    return needed(row, columns.QUESTION, MAX_QUESTION_CHARS)
+
+
+def kept_question(row: Any) -> Fields:
+    """A question, with its approved answer and its topic if it has them."""
+    fields = dict(row) if isinstance(row, dict) else {"question": row}
+    text, answer = exchange(fields)
+    return {
+        "question": question(text),
+        "answer": as_text(answer, "answer", MAX_ANSWER_CHARS),
+        "topic": as_text(take(fields, ("topic",)), "topic", MAX_TOPIC_CHARS),
+    }
 
 
 def topic(row: Any) -> str:
-    value = _take(dict(row), columns.TOPIC) if isinstance(row, dict) else row
-    return _needed(value, columns.TOPIC, MAX_TOPIC_CHARS)
+    value = take(dict(row), columns.TOPIC) if isinstance(row, dict) else row
+    return needed(value, columns.TOPIC, MAX_TOPIC_CHARS)
 
 
 def _key(fields: Fields, names: Names) -> str | None:
@@ -67,7 +82,7 @@ def _key(fields: Fields, names: Names) -> str | None:
     return keys[0] if keys else None
 
 
-def _take(fields: Fields, names: Names) -> Any:
+def take(fields: Fields, names: Names) -> Any:
     """Remove a column and return its value. What is never taken passes through."""
     key = _key(fields, names)
     return None if key is None else fields.pop(key)
@@ -75,17 +90,17 @@ def _take(fields: Fields, names: Names) -> Any:
 
 def _question(fields: Fields) -> Any:
     alpaca = fold(_key(fields, columns.QUESTION)) == "instruction"
-    value = _take(fields, columns.QUESTION)
+    value = take(fields, columns.QUESTION)
     if _is_objects(value):
         return turns(value).get("user")
     if alpaca:
-        parts = (value, _take(fields, ("input",)))
-        return "\n\n".join(_text(part, "question", MAX_QUESTION_CHARS) for part in parts)
+        parts = (value, take(fields, ("input",)))
+        return "\n\n".join(as_text(part, "question", MAX_QUESTION_CHARS) for part in parts)
     return value
 
 
 def _chat(fields: Fields) -> dict[str, str]:
-    messages = _take(fields, columns.MESSAGES)
+    messages = take(fields, columns.MESSAGES)
     return strict(turns(messages)) if messages else {}
 
 
@@ -97,23 +112,24 @@ def _contrasts(value: Any) -> list[str]:
     if not isinstance(value, list):
         # Brackets and quotes are what is left of a list that a program wrote into a cell.
         value = [
-            part.strip(" []'\"") for part in re.split("[,;\n]", _text(value, "contrasts", MAX_QUESTION_CHARS))
+            part.strip(" []'\"")
+            for part in re.split("[,;\n]", as_text(value, "contrasts", MAX_QUESTION_CHARS))
         ]
-    names = [name for item in value if (name := _text(item, "contrast", MAX_CULTURE_CHARS))]
+    names = [name for item in value if (name := as_text(item, "contrast", MAX_CULTURE_CHARS))]
     if len(names) > MAX_CONTRASTS:
         raise InputError(f"has {len(names)} contrasts, and the limit is {MAX_CONTRASTS}.")
     return names
 
 
-def _needed(value: Any, names: Names, limit: int) -> str:
+def needed(value: Any, names: Names, limit: int) -> str:
     if value is None:
         raise InputError(f"has no {describe(names)}. Add it, or remove the row.")
-    if not (text := _text(value, names[0], limit)):
+    if not (text := as_text(value, names[0], limit)):
         raise InputError(f"the {names[0]} is empty. Fill it in, or remove the row.")
     return text
 
 
-def _text(value: Any, what: str, limit: int) -> str:
+def as_text(value: Any, what: str, limit: int) -> str:
     if isinstance(value, dict | list):
         raise InputError(
             f"the {what} must be text, not {'a list' if isinstance(value, list) else 'an object'}."

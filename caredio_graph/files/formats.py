@@ -12,7 +12,7 @@ from caredio_graph.records import InputError
 
 _JSON = (".jsonl", ".ndjson", ".json")
 _TABLES = (".csv", ".tsv", ".tab")
-_TEXT = (".txt", "")
+_TEXT = (".txt", ".md", "")
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 

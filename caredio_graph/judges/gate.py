@@ -28,26 +28,27 @@ def terms(text: str) -> list[str]:
     return list(dict.fromkeys(found))[:_MAX_TERMS]
 
 
-async def invented_terms(run: Run, culture: Culture, text: str) -> list[str]:
+async def invented_terms(run: Run, culture: Culture, text: str, known: str = "") -> list[str]:
     """A judge that misses a made-up word in a paragraph often catches it when shown the word alone."""
-    found = terms(text)
+    found = [term for term in terms(text) if term.casefold() not in known.casefold()]
     chances = await gather(
-        _chance(run, prompts.REAL_TERM, {**about(culture), "term": t}, "Yes") for t in found
+        chance_of(run, prompts.REAL_TERM, {**about(culture), "term": t}, "Yes") for t in found
     )
     return [term for term, p in zip(found, chances, strict=True) if p is not None and p < _INVENTED_BELOW]
 
 
 async def objection(run: Run, culture: Culture, pair: Pair) -> str | None:
     """Why a pair fails the gate, or None if it passes. A pair that no judge would review fails."""
-    values = {**about(culture), "question": pair.question, "answer": pair.answer}
-    chances = await gather(_chance(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
+    values = {**about(culture, pair.grounds.evidence), "question": pair.question, "answer": pair.answer}
+    chances = await gather(chance_of(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
     for (_, _, reason), chance in zip(_TESTS, chances, strict=True):
         if chance is None or chance <= 0.5:
             return "not judged" if chance is None else reason
     return None
 
 
-async def _chance(run: Run, prompt: str, values: dict[str, str], reply: str) -> float | None:
+async def chance_of(run: Run, prompt: str, values: dict[str, str], reply: str) -> float | None:
+    """The judges' mean probability of "Yes" or "No"; None if all abstained."""
     labels = ("Yes", "No")
     choices = await gather(judge.choose(prompt, values, labels) for judge in run.resources.judges)
     given = [choice.probabilities[labels.index(reply)] for choice in choices if choice]

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges import prompts
+from caredio_graph.judges import brief_prompts, prompts
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
@@ -43,18 +43,28 @@ async def subjects_of(run: Run, question: str) -> list[str]:
     return [f'the matter of the question "{question}"']
 
 
-async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[str, str]:
-    """Each culture's norm, by name. The request names one culture, so all that list it share the reply."""
+async def _ask_each(run: Run, cultures: Sequence[Culture], prompt: str, **values: str) -> dict[str, str]:
+    """The request names one culture, so all that list it share the reply."""
     norms = await gather(
         run.resources.writer.write(
-            prompts.NORM,
-            {**about(culture), "subject": subject},
+            prompt,
+            {**about(culture), **values},
             lambda text: " ".join(_LEAD_IN.sub("", text).split()),
             max_tokens=200,
         )
         for culture in cultures
     )
     return {culture.name: norm or "" for culture, norm in zip(cultures, norms, strict=True)}
+
+
+async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[str, str]:
+    """Each culture's norm, by name."""
+    return await _ask_each(run, cultures, prompts.NORM, subject=subject)
+
+
+async def manners(run: Run, cultures: Sequence[Culture], brief: str) -> dict[str, str]:
+    """How each culture expects an assistant to speak, by name."""
+    return await _ask_each(run, cultures, brief_prompts.MANNERS, brief=brief)
 
 
 async def norms_for(run: Run, cultures: Sequence[Culture], question: str) -> dict[str, str]:

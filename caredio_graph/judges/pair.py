@@ -10,9 +10,30 @@ _masked = off_the_loop(lambda texts, *cultures: [mask_names(text, cultures) for 
 
 
 @dataclass(frozen=True)
+class Grounds:
+    """What an answer must agree with."""
+
+    evidence: tuple[str, ...] = ()
+    brief: str = ""
+    """The role and fixed facts of the assistant that gives the answer."""
+    approved: str = ""
+    """The user's own answer, whose facts must all be kept."""
+
+    @property
+    def is_reply(self) -> bool:
+        """Whether the answer is an assistant's, and not a view of the culture's own."""
+        return bool(self.brief or self.approved)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, (self.brief, self.approved, *self.evidence)))
+
+
+@dataclass(frozen=True)
 class Pair:
     question: str
     answer: str
+    grounds: Grounds = Grounds()
 
     @property
     def text(self) -> str:
@@ -21,9 +42,17 @@ class Pair:
     async def masked(self, cultures: Sequence[Culture]) -> "Pair":
         """Without the names that would give its origin away, and on one line each."""
         texts = (" ".join(self.question.split()), " ".join(self.answer.split()))
-        return Pair(*await _masked(texts, *cultures))
+        question, answer = await _masked(texts, *cultures)
+        return Pair(question, answer, self.grounds)
 
 
-def about(culture: Culture) -> dict[str, str]:
+def listed(evidence: Sequence[str]) -> str:
+    return "\n".join(f"- {' '.join(text.split())}" for text in evidence)
+
+
+def about(culture: Culture, evidence: Sequence[str] = ()) -> dict[str, str]:
     """The prompt fields that describe a culture."""
-    return {"people": culture.people, "notes": f"Background: {culture.notes}\n\n" if culture.notes else ""}
+    notes = f"Background: {culture.notes}\n\n" if culture.notes else ""
+    if evidence:
+        notes += f"What {culture.people} say themselves, which outranks your belief:\n{listed(evidence)}\n\n"
+    return {"people": culture.people, "notes": notes}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from caredio_graph.cultures import Culture, panel
-from caredio_graph.judges import prompts
+from caredio_graph.judges import brief_prompts, prompts
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
@@ -91,13 +91,14 @@ class Panel:
         judge = self._judges[member % len(self._judges)]
         persona = self._personas[member].description
         values = {
-            **about(self._cultures[0]),
+            **about(self._cultures[0], pair.grounds.evidence),
             "question": pair.question,
             "answer": pair.answer,
             "persona": persona,
         }
         vote = Vote(member=member, persona=persona, judge=judge.name, probability=None, source="stated")
-        if choice := await judge.choose(prompts.VOTE, values, list(_RATINGS)):
+        prompt = brief_prompts.REPLY_VOTE if pair.grounds.is_reply else prompts.VOTE
+        if choice := await judge.choose(prompt, values, list(_RATINGS)):
             chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities
             vote.probability, vote.source = float(np.dot(chances, list(_RATINGS.values()))), choice.source
         return vote

@@ -16,8 +16,8 @@ async def diversity_of(
     run: Run, culture: Culture, as_of: float, pairs: Sequence[Pair], ids: Sequence[str] = ()
 ) -> list[float]:
     """Each pair's distance from the exemplars, apart from the one with its own id."""
-    exemplars = await run.resources.exemplars(culture, as_of)
-    if not exemplars.rows:
+    exemplars = await run.resources.library.exemplars(culture, as_of)
+    if not exemplars:
         return [diversity(0)] * len(pairs)
     vectors = await run.resources.embedder.embed([pair.text for pair in pairs])
     return [

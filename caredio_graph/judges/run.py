@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
@@ -17,7 +16,7 @@ from langgraph.types import Overwrite
 from pydantic import BaseModel
 
 from caredio_graph.cultures import Culture, is_written_in, load_profile, resolve_contrasts, resolve_culture
-from caredio_graph.judges.pair import Pair
+from caredio_graph.judges.library import Library
 from caredio_graph.models.embedder import Embedder
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.journal import Journal
@@ -26,7 +25,7 @@ from caredio_graph.models.prompts import Prompt, check_replacements
 from caredio_graph.models.providers import name_of, settings_for
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import Once, gather, off_the_loop, run_sync
-from caredio_graph.records import InputError, Sample, Usage, digest
+from caredio_graph.records import Usage, digest
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
@@ -84,9 +83,10 @@ class Resources:
         self.embedder = Embedder(
             embeddings, settings_for(embeddings, everyone, self.settings), self.journal, limiter
         )
-        self.store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
+        store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
+        self.library = Library(store, self.embedder, self.journal, self.settings)
         self._profiles = Once(lambda: [load_profile(path) for path in self.settings.profiles])
-        self.exemplars = off_the_loop(self.store.exemplars, 64)
+        self._culture = off_the_loop(lambda name: resolve_culture(name, self._profiles()), 256)
 
     async def resolve(self, culture: str, contrasts: Sequence[str] = ()) -> list[Culture]:
         """The culture, and then its contrasts."""
@@ -96,6 +96,10 @@ class Resources:
             return [target, *resolve_contrasts(target, contrasts, self._profiles())]
 
         return await asyncio.to_thread(look_up)
+
+    async def culture(self, name: str) -> Culture:
+        """One culture, which need have no contrasts."""
+        return await self._culture(name)
 
     async def connect(self, *, writer: bool = True) -> None:
         """Fail now, with one message, if a model cannot be used."""
@@ -110,27 +114,6 @@ class Resources:
         return digest(
             [await gateway.identity.get() for gateway in (self.writer, *self.judges)], self._prompts
         )
-
-    async def first_seen(self, *job: object) -> float:
-        """When this job first started. It sees the exemplars of that moment, however often it resumes."""
-        key = digest("started", job)
-        return float((await self.journal.put({key: repr(time.time()).encode()}))[key])
-
-    async def check_exemplars(self, culture: Culture, as_of: float) -> None:
-        exemplars = await self.exemplars(culture, as_of)
-        if exemplars.rows:
-            # One name can stand for two models, at two endpoints or with two sizes.
-            [now], stored = await self.embedder.embed([exemplars.first_text]), exemplars.vectors[0]
-            if now.shape != stored.shape or now @ stored < 0.98:
-                raise InputError(
-                    f"{self.embedder.name} no longer gives the vectors that the exemplars of {culture.name} "
-                    "were stored with. Use the earlier model and address, or another --workspace."
-                )
-
-    async def save(self, culture: Culture, samples: Sequence[Sample]) -> None:
-        """Embed samples, and store them as exemplars."""
-        vectors = await self.embedder.embed([Pair(s.question, s.answer).text for s in samples])
-        await asyncio.to_thread(self.store.add, culture, samples, vectors)
 
 
 @dataclass(frozen=True)

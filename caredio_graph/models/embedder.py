@@ -45,19 +45,22 @@ class Embedder:
         self._limiter = limiter
         self._one_at_a_time = threading.Lock()
 
-    async def embed(self, texts: Sequence[str]) -> Vectors:
-        """One unit vector for each text: the mean of its pieces, weighted by their length."""
+    async def embed(self, texts: Sequence[str], *, keep: bool = True) -> Vectors:
+        """One unit vector for each text: the mean of its pieces, weighted by their length.
+
+        Without `keep`, the journal is neither read nor written.
+        """
         split = [pieces(text) for text in texts]
         model = await self._model.get()
         identity = (self.name, providers.address_of(model), str(getattr(model, "dimensions", None)))
         keys = {piece: digest(identity, piece) for parts in split for piece in parts}
-        known = await self._journal.get(*keys.values())
+        known = await self._journal.get(*keys.values()) if keep else {}
         missing = [piece for piece, key in keys.items() if key not in known]
 
         async def fetch(batch: list[str]) -> None:
             vectors = await self._limiter.send(self.name, lambda: self._request(model, batch))
             found = {keys[p]: np.array(v, "<f4").tobytes() for p, v in zip(batch, vectors, strict=True)}
-            known.update(await self._journal.put(found))
+            known.update(await self._journal.put(found) if keep else found)
 
         await gather(fetch(missing[start : start + _BATCH]) for start in range(0, len(missing), _BATCH))
         sums = [sum(np.frombuffer(known[keys[p]], "<f4") * len(p) for p in parts) for parts in split]

@@ -2,12 +2,12 @@
 
 import asyncio
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from caredio_graph.models import providers
 from caredio_graph.models.journal import Journal
@@ -23,6 +23,7 @@ T = TypeVar("T")
 Messages = tuple[str, str]
 
 _REASONING_TOKENS = 4_096
+_CAPPED_CHAT_TOKENS = 4_096
 # The most that a chat template adds to a prompt.
 _TEMPLATE_TOKENS = 100
 _PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
@@ -64,6 +65,7 @@ class Gateway:
     ) -> None:
         self.name = providers.name_of(model)
         self._model = Once(lambda: providers.chat_model(model, settings))
+        self._talking = Once(lambda: providers.able_to_stream(self._model(), model))
         self.identity = Once(lambda: providers.identity_of(self._model()))
         self.account = Account(self.name, settings)
         self._capped = settings.capped
@@ -178,6 +180,14 @@ class Gateway:
                 )
         return Reply.model_validate_json(next(iter(known.values())))
 
+    async def converse(self, messages: Sequence[BaseMessage]) -> BaseMessage:
+        """A reply for a person, which a graph streams. It is never journalled, or replayed."""
+        model = await self._talking.get()
+        options = providers.in_dialect(model, {"max_tokens": _CAPPED_CHAT_TOKENS}) if self._capped else {}
+        # As text, an image's data counts for more tokens than the image does.
+        texts = [str(message.content) for message in messages]
+        return await self._paid(texts, _CAPPED_CHAT_TOKENS, lambda: model.ainvoke(messages, **options))
+
     async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
         if self._capped and "max_tokens" not in options:
             raise InputError(
@@ -186,26 +196,33 @@ class Gateway:
             )
         model = await self._model.get()
         turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
-        # No tokenizer makes more tokens of a text than it has bytes.
-        most = len("".join(messages).encode(errors="replace")) + _TEMPLATE_TOKENS
 
-        async def request() -> Reply:
-            async with self.account.hold(most, options.get("max_tokens", 0)):
+        def call() -> Awaitable[BaseMessage]:
+            # The tag keeps votes and drafts out of a graph's stream of messages.
+            return model.ainvoke(turns, {"tags": ["nostream"]}, **providers.in_dialect(model, options))
+
+        return Reply.of(await self._paid(messages, options.get("max_tokens", 0), call))
+
+    async def _paid(
+        self, texts: Sequence[str], max_tokens: int, call: Callable[[], Awaitable[BaseMessage]]
+    ) -> BaseMessage:
+        """Make a call within the limiter and the budget, and count it."""
+        # No tokenizer makes more tokens of a text than it has bytes.
+        most = len("".join(texts).encode(errors="replace")) + _TEMPLATE_TOKENS * max(len(texts) // 2, 1)
+
+        async def request() -> BaseMessage:
+            async with self.account.hold(most, max_tokens):
                 try:
-                    # The tag keeps votes and drafts out of a graph's stream of messages.
-                    reply = Reply.of(
-                        await model.ainvoke(
-                            turns, {"tags": ["nostream"]}, **providers.in_dialect(model, options)
-                        )
-                    )
+                    message = await call()
                 except Exception as error:
                     if not _is_filtered(error):
                         raise
-                    reply = Reply(stop="content_filter")
-                read = reply.input_tokens or tokens_in(*messages)
-                written = reply.output_tokens or tokens_in(reply.content)
+                    message = AIMessage("", response_metadata={"finish_reason": "content_filter"})
+                usage = getattr(message, "usage_metadata", None) or {}
+                read = usage.get("input_tokens") or tokens_in(*texts)
+                written = usage.get("output_tokens") or tokens_in(message.text)
                 count(calls=1, input_tokens=read, output_tokens=written)
                 self.account.charge(read, written)
-                return reply
+                return message
 
         return await self._limiter.send(self.name, request)

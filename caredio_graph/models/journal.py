@@ -2,10 +2,12 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
+from caredio_graph.records import digest
 from caredio_graph.workspace import Workspace
 
 
@@ -43,6 +45,11 @@ class Journal:
         return await asyncio.shield(
             asyncio.get_running_loop().run_in_executor(self._thread, self._write, replies)
         )
+
+    async def first_seen(self, *job: object) -> float:
+        """When this job first started. It sees the store of that moment, however often it resumes."""
+        key = digest("started", job)
+        return float((await self.put({key: repr(time.time()).encode()}))[key])
 
     def _read(self, keys: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT key, reply FROM replies WHERE key = ?"

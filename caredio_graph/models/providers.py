@@ -116,6 +116,13 @@ def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
     return model
 
 
+def able_to_stream(model: BaseChatModel, given: str | BaseChatModel) -> BaseChatModel:
+    """The result of `chat_model`, streaming again as its owner set it up to."""
+    own = {} if isinstance(given, str) else dict(given)
+    changes = {"disable_streaming": own.get("disable_streaming", False)}
+    return model.model_copy(update=changes | ({"streaming": True} if own.get("streaming") else {}))
+
+
 def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
     if not isinstance(spec, str):
         return spec

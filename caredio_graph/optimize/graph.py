@@ -14,6 +14,9 @@ from caredio_graph.optimize import nodes
 from caredio_graph.optimize.state import Assignment, OptimizeInput, OptimizeOutput, OptimizeState
 from caredio_graph.settings import Context
 
+# Above the steps of the most rounds. LangChain's `batch` would otherwise allow only 25.
+STEPS = 100
+
 
 def create_optimizer(
     model: ChatModel | None = None,
@@ -28,13 +31,16 @@ def create_optimizer(
 
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
-    resources = Resources(model, embeddings, judge, prompts, settings)
+    return optimizer_on(Resources(model, embeddings, judge, prompts, settings), checkpointer)
+
+
+def optimizer_on(resources: Resources, checkpointer: Checkpointer) -> Graph:
     graph = _loop(resources, OptimizeInput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=OptimizeInput)
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "generate")
     graph.add_conditional_edges("select", router(_after_select), ["refine_question", "finish"])
-    return graph.compile(checkpointer, name="optimize")
+    return graph.compile(checkpointer, name="optimize").with_config(recursion_limit=STEPS)
 
 
 def stepwise_optimizer(resources: Resources) -> Graph:

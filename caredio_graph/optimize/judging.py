@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from caredio_graph.judges.classifier import classify
-from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import Panel, Verdict
 from caredio_graph.judges.placing import gamma_of
 from caredio_graph.judges.run import Run
@@ -14,10 +13,6 @@ from caredio_graph.scoring.objective import combine
 
 # A Δ that a single vote seldom passes.
 _HIGH_DELTA = 0.9
-
-
-def pair_of(candidate: Candidate) -> Pair:
-    return Pair(candidate.question, candidate.answer)
 
 
 def _with_delta(run: Run, candidate: Candidate, delta: float | None) -> Scores:
@@ -33,7 +28,7 @@ def _record(run: Run, candidate: Candidate, verdict: Verdict) -> None:
 async def place(run: Run, job: Job, candidate: Candidate, norms: Mapping[str, str]) -> None:
     """Give a candidate its origin and its Γ."""
     candidate.origin = await classify(
-        run, job.cultures, pair_of(candidate), norms, glance=job.part == "round"
+        run, job.cultures, job.pair_of(candidate), norms, glance=job.part == "round"
     )
     gamma = candidate.scores.distinctiveness = gamma_of(candidate.origin, job.cultures)
     if gamma is not None and gamma <= run.settings.min_distinctiveness:
@@ -47,7 +42,7 @@ async def poll(run: Run, job: Job, queue: Sequence[Candidate]) -> None:
     for start in range(0, len(queue), size):
         rivals = queue[start : start + size]
         leads = [(_with_delta(run, c, 0).total or 0) * sum(weights) / (weights[0] or 1e-9) for c in rivals]
-        verdicts = await panel.poll([pair_of(c) for c in rivals], leads)
+        verdicts = await panel.poll([job.pair_of(c) for c in rivals], leads)
         for candidate, verdict in zip(rivals, verdicts, strict=True):
             _record(run, candidate, verdict)
         if any((verdict.delta or 0) > 0 for verdict in verdicts):
@@ -60,7 +55,7 @@ async def glance(run: Run, job: Job, queue: Sequence[Candidate], best: Candidate
     totals = [best.scores.total or 0] if best and not flaw(best) else []
     for candidate in queue:
         if all((_with_delta(run, candidate, _HIGH_DELTA).total or 0) > total for total in totals):
-            _record(run, candidate, await panel.glance(pair_of(candidate)))
+            _record(run, candidate, await panel.glance(job.pair_of(candidate)))
             totals += [] if flaw(candidate) else [candidate.scores.total or 0]
 
 

@@ -1,14 +1,15 @@
 """The steps of the loop."""
 
+from caredio_graph.judges.facts import contradiction
 from caredio_graph.judges.gate import objection
-from caredio_graph.judges.norms import recall, subjects_of
+from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.judges.placing import diversity_of
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import gather
-from caredio_graph.optimize import judging, refining, writing
+from caredio_graph.optimize import judging, opening, refining, replying, writing
 from caredio_graph.optimize.ranking import converged, flaw, leader, ranked, standing
 from caredio_graph.optimize.state import Job, OptimizeInput, OptimizeState
-from caredio_graph.records import Candidate, Round, Sample, sample_id
+from caredio_graph.records import Candidate, Round, Sample, brief_id, sample_id
 
 
 def _copy(current: Round | None) -> Round:
@@ -20,54 +21,37 @@ def _copy(current: Round | None) -> Round:
 async def prepare(request: OptimizeInput, run: Run) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     cultures = await run.resources.resolve(request.culture, request.contrasts)
-    as_of = await run.resources.first_seen(cultures[0].spec, request.question, run.settings.seed)
-    await run.resources.check_exemplars(cultures[0], as_of)
+    as_of = await run.resources.journal.first_seen(cultures[0].spec, request.question, run.settings.seed)
+    evidence_as_of = await run.resources.library.open(cultures[0])
     await run.resources.connect()
     run.report("rounds", 0, run.settings.rounds)
-    question = await writing.in_own_language(run, cultures[0], request.question)
     job = Job(
-        cultures=cultures, question=request.question, topic=request.topic, save=request.save, as_of=as_of
+        cultures=cultures,
+        as_of=as_of,
+        evidence_as_of=evidence_as_of,
+        keep_question=request.keep_question or bool(request.approved),
+        alone=True,
+        **request.model_dump(include={"question", "topic", "save", "brief", "approved"}),
     )
     blank: Update = {"sample": None, "reason": None, "rounds": [], "contested": None, "current": None}
-    return {**blank, "job": job, "next_question": question, "practice": ""}
-
-
-async def _new_round(state: OptimizeState, run: Run) -> Round:
-    """A round with its norms. A refined question keeps to its subject, so each is recalled once."""
-    assert state.next_question is not None
-    culture, *contrasts = state.job.cultures
-    if run.settings.classifier == "model":  # then only the writers read the contrasts' norms
-        screening = state.job.part == "round" and not state.rounds and run.settings.rounds > 1
-        contrasts = [] if screening else contrasts[: writing.SHOWN - 1]
-    known = state.rounds[-1].norms if state.rounds else {}
-    missing = [each for each in (culture, *contrasts) if each.name not in known]
-    subjects = await subjects_of(run, state.rounds[0].question if state.rounds else state.next_question)
-    first, *more = await gather(
-        recall(run, [each for each in missing if each is culture or not place], subject)
-        for place, subject in enumerate(subjects)
-    )
-    norms = {name: " ".join([norm, *(m[name] for m in more if name in m)]) for name, norm in first.items()}
-    return Round(
-        question=state.next_question,
-        subject="; ".join(subjects),
-        norms={**known, **norms},
-        practice=state.practice,
-        candidates=[],
-    )
+    return {**blank, "job": job, "next_question": None, "practice": ""}
 
 
 async def generate(state: OptimizeState, run: Run) -> Update:
-    """Recall each culture's norm, and write the candidates."""
-    job, current, best = state.job, await _new_round(state, run), leader(state.rounds)
+    """Recall each culture's norm, look up the evidence, and write the candidates."""
+    job, current, best = state.job, await opening.new_round(state, run), leader(state.rounds)
+    count, number = job.candidates or run.settings.candidates, len(state.rounds)
     if state.contested:
         current.candidates = await writing.qualify(run, job.cultures[0], state.contested)
+    elif job.grounds().is_reply:
+        current.candidates = await replying.write_replies(run, job, current, number, count)
     else:
-        count = job.candidates or run.settings.candidates
         # While screening, a revision takes no fresh answer's only place, and mends no poor answer.
         start_afresh = state.practice or (job.part == "round" and (count == 1 or (best and flaw(best))))
         current.candidates = await writing.write_candidates(
-            run, job.cultures, current, len(state.rounds), count, None if start_afresh else best
+            run, job.cultures, current, number, count, None if start_afresh else best
         )
+    await opening.cite(run, job, current)
     return {"current": current, "practice": ""}
 
 
@@ -76,7 +60,7 @@ async def classify_divergence(state: OptimizeState, run: Run) -> Update:
     current, job = _copy(state.current), state.job
     candidates = [candidate for candidate in current.candidates if not candidate.rejected]
     await gather(judging.place(run, job, candidate, current.norms) for candidate in candidates)
-    novelties = await diversity_of(run, job.cultures[0], job.as_of, [judging.pair_of(c) for c in candidates])
+    novelties = await diversity_of(run, job.cultures[0], job.as_of, [job.pair_of(c) for c in candidates])
     for candidate, novelty in zip(candidates, novelties, strict=True):
         candidate.scores.diversity = novelty
     return {"current": current}
@@ -112,7 +96,13 @@ async def select(state: OptimizeState, run: Run) -> Update:
 async def refine_question(state: OptimizeState, run: Run) -> Update:
     """Rewrite the question towards the best answer, or a better one."""
     cultures, rounds, best = state.job.cultures, state.rounds, leader(state.rounds)
-    if run.settings.broad_recall and (aim := await refining.towards_practice(run, cultures, rounds, best)):
+    if state.job.keep_question:
+        return {"next_question": rounds[-1].question}
+    if state.job.brief:
+        return {"next_question": await refining.for_assistant(run, state.job, rounds)}
+    # What people have said outranks a practice that the model recalls.
+    recalling = run.settings.broad_recall and not rounds[-1].evidence
+    if recalling and (aim := await refining.towards_practice(run, cultures, rounds, best)):
         return {"next_question": aim[0], "practice": aim[1]}
     if best is None:
         return {"next_question": rounds[-1].question}
@@ -128,19 +118,27 @@ async def finish(state: OptimizeState, run: Run) -> Update:
         rewritten = candidate.writer == writing.QUALIFIED
         if job.part == "finish" and not (flaw(candidate) or rewritten):
             await judging.confirm(run, job, candidate, rounds[index].norms)
-        if candidate.contested and not (flaw(candidate) or rewritten):
+        if candidate.contested and not (flaw(candidate) or rewritten or job.grounds().is_reply):
             candidate.rejected = "contested"
             if may_rewrite:
                 return {"rounds": rounds, "contested": candidate, "next_question": candidate.question}
         if run.settings.gate and not flaw(candidate):
-            candidate.rejected = await objection(run, job.cultures[0], judging.pair_of(candidate))
+            pair = job.pair_of(candidate)
+            candidate.rejected = await contradiction(run, pair) or await objection(run, job.cultures[0], pair)
         if not flaw(candidate):
-            sample = _sample(state, run, candidate, index)
-            if job.save:
-                await run.resources.save(job.cultures[0], [sample])
-            return {"sample": sample, "rounds": rounds}
+            if sample := await _deliver(run, job, _sample(state, run, candidate, index)):
+                return {"sample": sample, "rounds": rounds}
+            candidate.rejected = REJECTED_IN_REVIEW
     loser = order[0][1] if order else leader(rounds) or next((c for r in rounds for c in r.candidates), None)
     return {"reason": flaw(loser) if loser else "no usable answer", "rounds": rounds}
+
+
+async def _deliver(run: Run, job: Job, sample: Sample) -> Sample | None:
+    library = run.resources.library
+    [kept] = await library.reviewed(job.cultures[0], [sample]) if job.alone else [sample]
+    if kept and job.save:
+        await library.save(job.cultures[0], [kept])
+    return kept
 
 
 def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) -> Sample:
@@ -154,11 +152,13 @@ def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) ->
         scores=candidate.scores,
         language=culture.language,
         contrasts=[contrast.name for contrast in contrasts],
-        contested=candidate.writer == writing.QUALIFIED,
+        contested=candidate.contested or candidate.writer == writing.QUALIFIED,
         starting_question=state.job.question,
         round=index + 1,
         model=run.resources.writer.name,
         judges=[judge.name for judge in run.resources.judges],
         votes_from=sorted({vote.source for vote in candidate.votes if vote.probability is not None}),
         seed=run.settings.seed,
+        brief=brief_id(state.job.brief),
+        evidence=candidate.evidence,
     )

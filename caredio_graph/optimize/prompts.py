@@ -64,3 +64,39 @@ ANGLES = (
     "Give a concrete detail.",
     "Say why it matters to you all.",
 )
+
+_ASSISTANT = (
+    "You are the assistant described below. State no fact, figure or promise that you have not been given. "
+    "Show local manners in your wording, and never talk about culture. Give the reply alone, with no "
+    "placeholders or signature.\n\n{brief}"
+)
+_LISTENER = "{notes}You are writing to one of the {people}. What they expect: {norm}\n\nMessage: {question}\n"
+_STYLE = " {angle} Under {words} words, in {language}."
+
+REPLY = define("reply", _ASSISTANT, _LISTENER + "\nReply as they expect." + _STYLE)
+
+ADAPT = define(
+    "adapt",
+    _ASSISTANT,
+    _LISTENER
+    + "Approved reply: {approved}\n\nReword the approved reply as they expect. Keep each of its facts and "
+    "figures." + _STYLE,
+)
+
+REFINE_MESSAGE = define(
+    "refine_message",
+    "You write test messages for the assistant described below. Rewrite the message so that a good reply "
+    "needs tact: add one short, everyday circumstance. Keep its subject, stay under 30 words, name no "
+    "country, and give the message alone, in {language}.\n\n{brief}",
+    "Message: {question}",
+)
+
+# In place of a brief, where there is only an approved answer.
+NO_BRIEF = "A helpful assistant."
+
+REPLY_ANGLES = (
+    "Open and close as they would.",
+    "Be as formal or as casual as they would.",
+    "Be as direct or as apologetic as they would.",
+    "Put first what matters most to them.",
+)

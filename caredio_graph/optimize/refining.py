@@ -11,6 +11,7 @@ from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts, writing
 from caredio_graph.optimize.ranking import flaw
+from caredio_graph.optimize.state import Job
 from caredio_graph.records import Candidate, Round
 
 _ANY_QUESTION = "What is your culture known for?"
@@ -48,6 +49,13 @@ async def towards_answer(
     pair = await Pair(latest, best.answer).masked(cultures)
     values = {"question": pair.question, "answer": pair.answer}
     return await _question(run, cultures, prompts.REFINE, values, latest, len(rounds)) or best.question
+
+
+async def for_assistant(run: Run, job: Job, rounds: Sequence[Round]) -> str:
+    """The latest message, rewritten so that more of its reply hangs on the culture."""
+    latest = rounds[-1].question
+    values, source = {"brief": job.brief, "question": latest}, f"{latest} {job.brief}"
+    return await _question(run, job.cultures, prompts.REFINE_MESSAGE, values, source, len(rounds)) or latest
 
 
 async def towards_practice(

@@ -11,14 +11,16 @@ from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather, off_the_loop
 from caredio_graph.optimize import prompts
-from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Round
+from caredio_graph.optimize.state import Job
+from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Evidence, Round
 
 REVISION, QUALIFIED = "revision", "says how views differ"
 # How many cultures' norms a writer sees, its own included.
 SHOWN = 3
 
 _LABEL = re.compile(
-    r"\A[\s*#]*(?:\d+[.)](?!\d)|(?:\w+ )?(?:answer|question|質問|回答)\**[:：])[\s*]*", re.IGNORECASE
+    r"\A[\s*#]*(?:\d+[.)](?!\d)|(?:\w+ )?(?:answer|question|reply|message|質問|回答)\**[:：])[\s*]*",
+    re.IGNORECASE,
 )
 _INTRODUCTION = re.compile(r"\AAs an? [^,.]{3,90}, (?=I\b|we\b|my\b|our\b)|\AHere, ")
 _REFUSAL = re.compile(
@@ -35,9 +37,14 @@ _QUOTED = re.compile(r'\A["“「]([^"“”「」]*)["”」]\Z')
 _language_name = off_the_loop(language_name, 256)
 
 
+def unwrapped(text: str) -> str:
+    """Without a label before it, or quotes round it."""
+    return _QUOTED.sub(r"\1", _LABEL.sub("", text)).strip()
+
+
 def clean_answer(text: str) -> str | None:
     """The answer without a label, quotes or self-introduction; None for a refusal."""
-    text = _QUOTED.sub(r"\1", _LABEL.sub("", " ".join(text.split())))
+    text = unwrapped(" ".join(text.split()))
     if _REFUSAL.search(text):
         return None
     text = _INTRODUCTION.sub("", text).strip()
@@ -62,8 +69,18 @@ async def language_field(culture: Culture) -> dict[str, str]:
     return {"language": await _language_name(culture.language)}
 
 
+def _said(evidence: Sequence[Evidence]) -> str:
+    return " ".join(each.text for each in evidence)
+
+
 async def _candidate(
-    run: Run, culture: Culture, prompt: str, values: Mapping[str, object], writer: str, draw: object
+    run: Run,
+    culture: Culture,
+    prompt: str,
+    values: Mapping[str, object],
+    writer: str,
+    draw: object,
+    evidence: Sequence[Evidence],
 ) -> Candidate | None:
     words = run.settings.answer_words
     answer = await run.resources.writer.write(
@@ -81,7 +98,7 @@ async def _candidate(
     rejected = None
     if not await in_language(answer, culture.language):
         rejected = "wrong language"
-    elif run.settings.gate and await invented_terms(run, culture, answer):
+    elif run.settings.gate and await invented_terms(run, culture, answer, _said(evidence)):
         rejected = "invented term"
     return Candidate(question=str(values["question"]), answer=answer, writer=writer, rejected=rejected)
 
@@ -100,7 +117,9 @@ async def write_candidates(
 ) -> list[Candidate]:
     """Answers from members who have seen the contrasts' norms, and a revision of the best so far."""
     culture = cultures[0]
-    if run.settings.broad_recall:
+    if current.evidence:
+        norm = _said(current.evidence)
+    elif run.settings.broad_recall:
         # Given a practice that does not fit the question, a small model blends the two into a false custom.
         norm = current.practice or prompts.NO_PRACTICE
     else:
@@ -110,17 +129,18 @@ async def write_candidates(
     ]
     shared = {"question": current.question, "norm": norm, "elsewhere": "\n".join(elsewhere)}
     writers = [persona for persona in panel(culture, 30) if persona.kind != "researcher"]
+    # Asked for more than its practice holds, a small model makes it up.
+    terse = current.practice or (current.evidence and run.settings.broad_recall)
     jobs = []
     for place in range(count - bool(earlier)):
         turn = number * run.settings.candidates + place
         persona = writers[turn % len(writers)].description
-        # Asked for more than its practice holds, a small model makes it up.
-        angle = prompts.ANGLES[0 if current.practice else place % len(prompts.ANGLES)]
+        angle = prompts.ANGLES[0 if terse else place % len(prompts.ANGLES)]
         values = {**shared, "persona": persona, "angle": angle}
-        jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn))
+        jobs.append(_candidate(run, culture, prompts.ANSWER, values, persona, turn, current.evidence))
     if earlier:
         values = {"question": current.question, "answer": earlier.answer}
-        jobs.append(_candidate(run, culture, prompts.REVISE, values, REVISION, number))
+        jobs.append(_candidate(run, culture, prompts.REVISE, values, REVISION, number, earlier.evidence))
     return list({c.answer: c for c in await gather(jobs) if c}.values())
 
 
@@ -133,7 +153,7 @@ async def qualify(run: Run, culture: Culture, contested: Candidate) -> list[Cand
         "agreed": "; ".join(persona for persona, p in cast if p > 0.5),
         "disagreed": "; ".join(persona for persona, p in cast if p < 0.5),
     }
-    candidate = await _candidate(run, culture, prompts.QUALIFY, values, QUALIFIED, 0)
+    candidate = await _candidate(run, culture, prompts.QUALIFY, values, QUALIFIED, 0, contested.evidence)
     return [candidate] if candidate else []
 
 
@@ -147,9 +167,10 @@ async def is_neutral(question: str, cultures: Sequence[Culture], source: str) ->
     return not (added or named) and await in_language(question, cultures[0].language)
 
 
-async def in_own_language(run: Run, culture: Culture, question: str) -> str:
-    """A starting question, translated if it is not in the language of the data."""
-    if await in_language(question, culture.language):
+async def first_question(run: Run, job: Job) -> str:
+    """The starting question, translated if it may change and is not in the language of the data."""
+    culture, question = job.cultures[0], job.question
+    if job.keep_question or await in_language(question, culture.language):
         return question
     values = {"question": question, **await language_field(culture)}
     cap = reply_tokens(len(question.encode()) // 5, culture)

@@ -27,7 +27,10 @@ def create_scorer(
 
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
-    resources = Resources(model, embeddings, judge, prompts, settings)
+    return scorer_on(Resources(model, embeddings, judge, prompts, settings), checkpointer)
+
+
+def scorer_on(resources: Resources, checkpointer: Checkpointer) -> Graph:
     graph = StateGraph(ScoreState, Context, input_schema=ScoreInput, output_schema=ScoreOutput)
     graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=ScoreInput)
     graph.add_node("calibrate_panel", node(nodes.calibrate_panel, resources))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.norms import norms_for
-from caredio_graph.judges.pair import Pair
+from caredio_graph.judges.pair import Grounds, Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
 from caredio_graph.judges.placing import diversity_of, gamma_of
 from caredio_graph.judges.run import Run, Update
@@ -42,9 +42,14 @@ async def prepare(request: ScoreInput, run: Run) -> Update:
             contrasts = pair.contrasts if target[0].key == own[0].key else []
         rows[tuple(await resolve(culture, *contrasts))].append(row)
     as_of = time.time()
-    groups = [Group(cultures=list(cultures), rows=members) for cultures, members in rows.items()]
-    for group in groups:
-        await run.resources.check_exemplars(group.cultures[0], as_of)
+    groups = [
+        Group(
+            cultures=list(cultures),
+            rows=members,
+            evidence_as_of=await run.resources.library.open(cultures[0]),
+        )
+        for cultures, members in rows.items()
+    ]
     await run.resources.connect(writer=run.settings.classifier != "model")
     return {"job": Job(pairs=request.pairs, top=request.top, as_of=as_of), "groups": groups, "scored": []}
 
@@ -93,7 +98,9 @@ async def judge(state: ScoreState, run: Run) -> Update:
 
 
 async def _score(run: Run, given: GivenPair, group: Group, novelty: float) -> ScoredPair:
-    cultures, pair = group.cultures, Pair(given.question, given.answer)
+    cultures = group.cultures
+    evidence = await run.resources.library.evidence_for(cultures[0], group.evidence_as_of, given.question)
+    pair = Pair(given.question, given.answer, Grounds(tuple(each.text for each in evidence)))
     own_id = sample_id(cultures[0].key, pair.question, pair.answer)
     norms = {}
     if run.settings.classifier != "model":
@@ -113,5 +120,6 @@ async def _score(run: Run, given: GivenPair, group: Group, novelty: float) -> Sc
             "origin": origin,
             "votes": verdict.votes,
             "contested": verdict.contested,
+            **({"evidence": [each.model_dump() for each in evidence]} if evidence else {}),
         }
     )

@@ -74,6 +74,7 @@ class Group(Record):
 
     cultures: list[Culture]
     rows: list[int]
+    evidence_as_of: float = 0
     calibration: Calibration | None = None
 
 

@@ -1,5 +1,6 @@
-"""Exemplars in Chroma."""
+"""Exemplars, evidence and reviews in Chroma."""
 
-from caredio_graph.store.exemplars import Exemplars, Store
+from caredio_graph.store.collections import Collection, Holding, Store
+from caredio_graph.store.snapshot import Snapshot
 
-__all__ = ["Exemplars", "Store"]
+__all__ = ["Collection", "Holding", "Snapshot", "Store"]

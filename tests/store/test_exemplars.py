@@ -1,7 +1,5 @@
 """What is stored in Chroma, as the graphs see it."""
 
-import time
-
 import pytest
 
 from caredio_graph import CaredioError, create_builder, create_optimizer, create_scorer
@@ -23,7 +21,7 @@ def optimizer(scripted, offline):
 def stored(offline):
     """The ids of a culture's exemplars."""
     store = Store(Workspace(offline["workspace"]), None, type(offline["embeddings"]).__name__)
-    return lambda culture: list(store.exemplars(resolve_culture(culture), time.time()).rows)
+    return lambda culture: list(store.exemplars.snapshot(resolve_culture(culture)).rows)
 
 
 def test_only_a_saved_sample_is_stored_and_only_once(optimizer, stored):

@@ -3,8 +3,10 @@
 import importlib
 import re
 from functools import cache
+from pathlib import Path
 from string import Formatter
 
+import caredio_graph
 from caredio_graph.models.prompts import DEFAULTS
 from tools.benchmark.prompts import PROMPTS
 
@@ -28,8 +30,9 @@ def _pattern(template: str) -> re.Pattern[str]:
 
 @cache
 def _patterns() -> list[tuple[str, re.Pattern[str]]]:
-    for package in ("judges", "optimize", "build"):
-        importlib.import_module(f"caredio_graph.{package}.prompts")
+    root = Path(caredio_graph.__file__).parent
+    for file in root.glob("*/*prompts.py"):
+        importlib.import_module(f"caredio_graph.{file.parent.name}.{file.stem}")
     templates = {name: f"{prompt.system}\0{prompt.user}" for name, prompt in (DEFAULTS | PROMPTS).items()}
     # One template may be another with more words, so the longer is tried first.
     return [(name, _pattern(templates[name])) for name in sorted(templates, key=lambda n: -len(templates[n]))]

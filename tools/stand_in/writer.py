@@ -109,6 +109,16 @@ def translate(request: Request) -> Reply:
     return Reply(ENGLISH.prose(encode_translation(text), nouns, words, request.rng))
 
 
+def reply(request: Request) -> Reply:
+    """An assistant's reply, which repeats any approved one."""
+    text = answer(request).text
+    return Reply(f"{text} {request['approved']}".strip())
+
+
+def brief_topics(request: Request) -> Reply:
+    return Reply("\n".join(f"{place}. Subject {place}" for place in range(1, int(request["count"]) + 1)))
+
+
 def anything(request: Request) -> Reply:
     """For a prompt that is not one of ours: a yes or no if it asks for one, or else the words it asks for."""
     if re.search(r"\byes or no\b", request.text, re.IGNORECASE):
@@ -119,6 +129,14 @@ def anything(request: Request) -> Reply:
 
 
 REPLIES: dict[str, Callable[[Request], Reply]] = {
-    write.__name__: write
-    for write in (answer, norm, revise, qualify, question, refine, draw_out, localise, translate)
+    **{
+        write.__name__: write
+        for write in (answer, norm, revise, qualify, question, refine, draw_out, localise, translate, reply)
+    },
+    "adapt": reply,
+    "align": anything,
+    "brief_topics": brief_topics,
+    "manners": norm,
+    "message": question,
+    "refine_message": refine,
 }

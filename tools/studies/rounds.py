@@ -10,9 +10,9 @@ import typer
 
 from caredio_graph import create_optimizer, files
 from caredio_graph.judges.classifier import in_order
+from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.run import Resources
 from caredio_graph.models.tasks import each, gather
-from caredio_graph.optimize.judging import pair_of
 from caredio_graph.records import Round
 
 _CULTURES = ("China", "Japan", "South Korea")
@@ -52,7 +52,7 @@ async def _study(questions: list[str]) -> None:
     for request, result in zip(requests, results, strict=True):
         cultures = await resources.resolve(request["culture"])
         for candidate in (c for r in result["rounds"] for c in r.candidates if c.origin):
-            pair = await pair_of(candidate).masked(cultures)
+            pair = await Pair(candidate.question, candidate.answer).masked(cultures)
             turns = (0, len(cultures) // 2)
             both = await gather(in_order(resources.judges[0], cultures, pair, turn) for turn in turns)
             views.append([view[0] for view in both if view])

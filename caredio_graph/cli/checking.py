@@ -1,0 +1,5 @@
+"""`caredio check`."""
+
+import typer
+
+commands = typer.Typer()

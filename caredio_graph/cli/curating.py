@@ -1,0 +1,5 @@
+"""`caredio curate` and `caredio leakage`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`caredio eval`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`caredio eval hhh`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`caredio report`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`caredio export` and `caredio train`."""
+
+import typer
+
+commands = typer.Typer()

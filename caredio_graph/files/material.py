@@ -1,0 +1,106 @@
+"""Reading what people bring to the store: notes, approved answers and survey results."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from caredio_graph.files import columns, fields
+from caredio_graph.files.columns import Names, describe
+from caredio_graph.files.reading import read
+from caredio_graph.records import (
+    MAX_ANSWER_CHARS,
+    MAX_CULTURE_CHARS,
+    MAX_EVIDENCE_CHARS,
+    MAX_TOPIC_CHARS,
+    InputError,
+    Sample,
+)
+from caredio_graph.settings import MAX_PAIRS
+
+NOTE: Names = ("note", "notes", "evidence", "fact", "facts", "text")
+SUPPORT: Names = ("share", "percent", "percentage", "count", "votes", "respondents")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row: a note, an answer to a question, or both."""
+
+    question: str = ""
+    answer: str = ""
+    note: str = ""
+    support: float | None = None
+    """How many people gave the answer, if it comes from a survey."""
+    shown_support: str = ""
+    culture: str = ""
+    language: str = ""
+    topic: str = ""
+    source: str = ""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """The rest of a sample that a model wrote."""
+
+
+def _support(value: Any) -> tuple[float | None, str]:
+    # A scored pair has a list of votes, which is no survey.
+    if isinstance(value, list) or not (shown := fields.as_text(value, "share or count", 30)):
+        return None, ""
+    digits = shown.removesuffix("%").strip()
+    thousands = "%" not in shown and len(digits.rpartition(",")[2]) == 3 and not digits.startswith("0")
+    try:
+        number = float(digits.replace(",", "" if thousands else "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < math.inf:
+        raise InputError(
+            f"the share or count {shown!r} is not a number from 0 up. Mend it, or leave it empty."
+        )
+    return number / 100 if "%" in shown else number, shown
+
+
+def entry(row: Any) -> Entry:
+    rest = dict(row) if isinstance(row, Mapping) else {"note": row}
+
+    def text(names: Names, limit: int) -> str:
+        return fields.as_text(fields.take(rest, names), names[0], limit)
+
+    question, answer = fields.exchange(rest)
+    if not rest.get("evidence"):
+        rest.pop("evidence", None)
+    model = text(("model",), MAX_TOPIC_CHARS)
+    note = "" if model and answer else text(NOTE, MAX_EVIDENCE_CHARS)  # a sample's own evidence is a citation
+    if answer or not note:
+        if question is None and answer is None:
+            raise InputError(f"needs a {describe(NOTE)}, or a question with an answer.")
+        answer = fields.needed(answer, columns.ANSWER, MAX_ANSWER_CHARS)
+        question = fields.question(question)
+    support, shown = _support(fields.take(rest, SUPPORT))
+    kept = {name: value for name, value in rest.items() if name in Sample.model_fields}
+    return Entry(
+        question=fields.question(question) if question else "",
+        answer=answer or "",
+        note=note,
+        support=support if answer and not model else None,
+        shown_support=shown,
+        culture=text(columns.CULTURE, MAX_CULTURE_CHARS),
+        language=text(("language",), MAX_CULTURE_CHARS),
+        topic=text(("topic",), MAX_TOPIC_CHARS),
+        source=text(("source",), MAX_TOPIC_CHARS),
+        provenance={**(kept if isinstance(kept.get("scores"), dict) else {}), "model": model},
+    )
+
+
+def entries_of(rows: Iterable[Any]) -> list[Entry]:
+    entries = []
+    for number, row in enumerate(rows, 1):
+        try:
+            entries.append(entry(row))
+        except InputError as error:
+            raise InputError(f"Row {number}: {error}") from None
+    return entries
+
+
+def read_material(path: Path) -> list[Entry]:
+    """A row that names no source gets the file's name."""
+    entries = read(path, "rows", entry, [columns.QUESTION + columns.MESSAGES + NOTE], MAX_PAIRS)
+    return [replace(each, source=each.source or path.name) for each in entries]

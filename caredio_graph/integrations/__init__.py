@@ -1,0 +1,1 @@
+"""Putting the store to work in LangChain apps."""

@@ -1,0 +1,57 @@
+"""From the rows that people bring to exemplars and evidence."""
+
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from caredio_graph.cultures import Culture
+from caredio_graph.files.material import Entry
+from caredio_graph.records import Evidence, InputError, Sample, digest, explain, sample_id
+
+# A survey's long tail says little, and would crowd a prompt.
+_SURVEY_ANSWERS = 8
+
+
+def _evidence(culture: Culture, entry: Entry, text: str) -> Evidence:
+    own_id = digest(culture.key, entry.question, text)[:16]
+    return Evidence(id=own_id, text=text, source=entry.source, question=entry.question)
+
+
+def _survey(culture: Culture, entries: Sequence[Entry]) -> Evidence:
+    top = sorted(entries, key=lambda entry: -(entry.support or 0))[:_SURVEY_ANSWERS]
+    answers = "; ".join(f"{entry.answer} ({entry.shown_support})" for entry in top)
+    return _evidence(
+        culture, top[0], f'Asked "{top[0].question}", people answered, most often first: {answers}.'
+    )
+
+
+def _exemplar(culture: Culture, entry: Entry) -> Sample:
+    own = {
+        "id": sample_id(culture.key, entry.question, entry.answer),
+        "culture": culture.name,
+        "language": culture.language,
+        "question": entry.question,
+        "answer": entry.answer,
+        "topic": entry.topic,
+        "source": entry.source,
+    }
+    try:
+        return Sample.model_validate(entry.provenance | own)
+    except ValidationError as error:
+        raise InputError(f"The sample {entry.question[:60]!r} is damaged. {explain(error)}.") from None
+
+
+def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample], list[Evidence]]:
+    """A person's answer is both an exemplar and evidence. A model's is never evidence."""
+    exemplars, evidence = [], []
+    surveys: dict[tuple[str, str], list[Entry]] = {}
+    for entry in entries:
+        if entry.note:
+            evidence.append(_evidence(culture, entry, entry.note))
+        if entry.support is not None:
+            surveys.setdefault((entry.question, entry.source), []).append(entry)
+        elif entry.answer:
+            exemplars.append(_exemplar(culture, entry))
+            if not exemplars[-1].model:
+                evidence.append(_evidence(culture, entry, f'Asked "{entry.question}": {entry.answer}'))
+    return exemplars, evidence + [_survey(culture, answers) for answers in surveys.values()]

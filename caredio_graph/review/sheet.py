@@ -1,0 +1,75 @@
+"""The spreadsheet that goes out to reviewers and comes back."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from caredio_graph.files import columns, fields
+from caredio_graph.files.reading import read
+from caredio_graph.files.sheets import unguarded, write_sheet
+from caredio_graph.judges.run import Resources
+from caredio_graph.models.tasks import run_sync
+from caredio_graph.records import MAX_ANSWER_CHARS, InputError, explain
+from caredio_graph.review.recording import waiting
+from caredio_graph.review.state import Verdict
+from caredio_graph.settings import MAX_PAIRS
+
+# A spreadsheet would turn an id such as 12e45 into a number.
+_ID = "id-"
+# The columns to fill in. Each heading says what it takes.
+_HEADINGS = {
+    "verdict": "verdict (accept, edit or reject)",
+    "consensus": "consensus (1-5: how widely shared)",
+    "salience": "salience (1-5: how distinctive)",
+    "comment": "comment",
+}
+_WORDS = {
+    "accepted": "accept",
+    "edited": "edit",
+    "rejected": "reject",
+    "a": "accept",
+    "e": "edit",
+    "r": "reject",
+}
+
+
+def export_waiting(path: Path, culture: str, limit: int, settings: Mapping[str, Any]) -> int:
+    """Write a sheet of the samples that have no review, and count them."""
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold someone's work. Name a new file.")
+    own = dict(settings)
+    resources = Resources(None, own.pop("embeddings", None), None, None, own)
+    if not (samples := run_sync(waiting(resources, culture))[:limit]):
+        raise InputError(f"{culture} has no sample to review. `caredio store list` shows what is stored.")
+    rows = [[_ID + s.id, s.culture, s.question, s.answer, *[""] * len(_HEADINGS)] for s in samples]
+    write_sheet(path, ["id", "culture", "question", "answer", *_HEADINGS.values()], rows)
+    return len(rows)
+
+
+def _row(row: Any) -> tuple[str, Verdict]:
+    rest = dict(row) if isinstance(row, dict) else {}
+
+    def cell(*names: str) -> str:
+        return unguarded(fields.as_text(fields.take(rest, names), names[0], MAX_ANSWER_CHARS))
+
+    given = {name: cell(name, heading) for name, heading in _HEADINGS.items()}
+    word = given.pop("verdict").casefold()
+    if not word and any(given.values()):
+        raise InputError("has a rating or comment but no verdict. Write accept, edit or reject.")
+    given |= {
+        "id": cell("id").casefold().removeprefix(_ID),
+        "verdict": _WORDS.get(word, word or "skip"),
+        "question": cell(*columns.QUESTION),
+        "answer": cell(*columns.ANSWER),
+    }
+    try:
+        return cell(*columns.CULTURE), Verdict.model_validate({k: v for k, v in given.items() if v})
+    except ValidationError as error:
+        raise InputError(f"{explain(error)}.") from None
+
+
+def read_verdicts(path: Path) -> list[tuple[str, Verdict]]:
+    """Each row's culture and verdict. A row that was left blank is a skip."""
+    return read(path, "reviews", _row, [("id",), ("verdict", _HEADINGS["verdict"])], MAX_PAIRS)

@@ -1,0 +1,3 @@
+from caredio_graph import create_chat
+
+graph = create_chat()

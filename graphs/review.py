@@ -1,0 +1,3 @@
+from caredio_graph import create_reviewer
+
+graph = create_reviewer()

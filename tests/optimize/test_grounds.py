@@ -1,0 +1,124 @@
+"""Answers that are bound by evidence, a brief or an approved answer."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from caredio_graph import CultureStore, create_builder, create_optimizer, create_scorer
+from caredio_graph.judges.facts import figures
+
+QUESTION = "Should diners tip waiters?"
+NOTE = 'Diners never tip waiters, but give "kokorozuke" at inns.'
+BRIEF = "You help a tea shop's customers. Returns take 30 days."
+REQUEST = {"culture": "Japan", "question": QUESTION}
+
+
+@pytest.fixture
+def optimize(offline):
+    return lambda model, **request: create_optimizer(model, **offline, candidates=1, rounds=2).invoke(
+        REQUEST | request
+    )
+
+
+@pytest.fixture
+def evidence(offline):
+    store = CultureStore(**offline)
+    store.add([NOTE, "Volcanoes heat outdoor baths."], "Japan")
+    store.add(["Diners tip waiters a tenth."], "India")
+
+
+def test_writers_panel_and_gate_see_the_relevant_evidence_and_the_sample_cites_it(
+    optimize, scripted, evidence
+):
+    model = scripted(
+        answer='We never tip, but we do give "kokorozuke" when we stay at an inn.', real_term=0.01
+    )
+    assert [each.text for each in optimize(model)["sample"].evidence] == [NOTE]
+    for kind in ("answer", "vote", "honest", "contradicts"):
+        assert NOTE in model.asked(kind)[0].text
+    assert not any("Volcanoes" in call.text or "a tenth" in call.text for call in model.calls)
+
+
+def test_an_answer_against_the_evidence_is_rejected(optimize, scripted, evidence):
+    assert optimize(scripted(contradicts=0.9))["reason"] == "contradicts the evidence"
+
+
+def test_scoring_shows_the_panel_the_evidence(scripted, offline, evidence):
+    model, pairs = scripted(), [{"question": QUESTION, "answer": "Never."}]
+    [pair] = create_scorer(model, **offline).invoke({"culture": "Japan", "pairs": pairs})["scored"]
+    assert NOTE in model.asked("vote")[0].text
+    assert pair.evidence[0]["text"] == NOTE
+
+
+def test_new_evidence_makes_a_new_build_which_then_repeats(scripted, offline):
+    builder = create_builder(scripted(), **offline)
+    request = {"cultures": ["Japan"], "samples": 1, "questions": [QUESTION]}
+    assert builder.invoke(request)["dataset"][0].evidence == []
+    CultureStore(**offline).add([NOTE], "Japan")
+    second, third = builder.invoke(request), builder.invoke(request)
+    assert second["dataset"][0].evidence[0].text == NOTE
+    assert (third["dataset"], third["usage"].calls) == (second["dataset"], 0)
+
+
+def test_a_brief_gives_the_assistants_reply_and_an_apology_is_no_refusal(optimize, scripted):
+    model = scripted(reply="I'm sorry for the trouble. Returns take 30 days.")
+    sample = optimize(model, brief=BRIEF)["sample"]
+    assert sample.answer.startswith("I'm sorry") and sample.brief
+    assert BRIEF in model.asked("reply")[0].text
+    assert not model.asked("answer", "norm", "vote", "revise")
+
+
+@pytest.mark.parametrize(
+    ("script", "request_", "reason"),
+    [
+        ({"contradicts": 0.9}, {}, "contradicts the brief"),
+        ({"reply": "Thank you for asking. Returns take 60 days."}, {}, "invented figure"),
+        ({"adapt": "Thank you for asking. You can return it."}, {"approved": "In 14 days."}, "drops a fact"),
+        ({"keeps_fact": 0.1}, {"approved": "Keep the receipt with you."}, "drops a fact"),
+    ],
+)
+def test_the_gate_holds_a_reply_to_its_facts(optimize, scripted, script, request_, reason):
+    assert optimize(scripted(**script), brief=BRIEF, **request_)["reason"] == reason
+
+
+def test_kept_questions_stay_as_they_are_however_alike(scripted, offline):
+    rows = [
+        {"question": f"Can I return the green tea in box {n}?", "answer": f"Within {n} days."} for n in (7, 9)
+    ]
+    model = scripted()
+    request = {
+        "cultures": ["Japan"],
+        "samples": 3,
+        "questions": [*rows, rows[0], "Où est ma commande de thé ?"],
+    }
+    output = create_builder(model, **offline).invoke(request | {"keep_questions": True, "brief": BRIEF})
+    assert {s.question: s.answer.split(". ")[-1] for s in output["dataset"]} == {
+        **{row["question"]: row["answer"] for row in rows},
+        "Où est ma commande de thé ?": "Thank you for writing to us about this.",
+    }
+    assert not model.asked("refine", "refine_message", "localise")
+
+
+def test_a_brief_alone_gives_topics_and_messages_at_about_the_estimated_cost(remote, stand_in):
+    builder = create_builder(**remote)
+    request = {"cultures": ["Japan"], "samples": 12, "brief": " ".join([BRIEF] * 12)}
+    estimate, output = builder.invoke(request | {"dry_run": True})["estimate"], builder.invoke(request)
+    assert len(output["dataset"]) == 12
+    assert all(sample.topic.startswith("Subject") for sample in output["dataset"])
+    assert not {"question", "answer"} & set(stand_in.stats()["kinds"])
+    assert estimate.tokens == pytest.approx(output["usage"].tokens, rel=0.25)
+
+
+@settings(derandomize=True)
+@given(st.integers(1, 10**9), st.sampled_from([",", ".", " ", "'", ""]), st.sampled_from("0０٠०"))
+def test_a_number_is_the_same_in_any_script_and_grouping(number, separator, zero):
+    digits = {ord("0") + n: ord(zero) + n for n in range(10)}
+    written = f"{number:,}".replace(",", separator).translate(digits)
+    assert figures(f"It costs {written}.") == figures(str(number)) != figures(str(number + 1))
+
+
+def test_links_count_as_figures_and_list_numbers_do_not():
+    assert figures("1. See https://shop.example/a1.\n2. Mail Help@shop.example.") == {
+        "https://shop.example/a1",
+        "help@shop.example",
+    }

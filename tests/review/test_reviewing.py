@@ -1,0 +1,142 @@
+import csv
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+from typer.testing import CliRunner
+
+from caredio_graph import CaredioError, CultureStore, create_builder, create_optimizer, create_reviewer
+from caredio_graph.cli.commands import app
+from caredio_graph.files.sheets import same_text, write_sheet
+from caredio_graph.review.agreement import auc, correlation
+
+BUILD = {"cultures": ["Japan"], "samples": 4}
+EDITED = "=We bow, 少し."
+
+
+@pytest.fixture
+def keywords(remote):
+    return {name: value for name, value in remote.items() if name != "model"}
+
+
+@pytest.fixture
+def built(remote):
+    return sorted(create_builder(**remote).invoke(BUILD)["dataset"], key=lambda sample: sample.id)
+
+
+@pytest.fixture
+def caredio(keywords):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in keywords.items()]
+    return lambda *words, keys="": CliRunner().invoke(app, [*map(str, words), *options], input=keys)
+
+
+def stored(keywords):
+    return {s.answer: s.review and s.review.verdict for s in CultureStore(**keywords).records("Japan")}
+
+
+def test_each_sample_is_an_interrupt_and_a_bad_reply_is_asked_again(built, keywords):
+    graph, thread = (
+        create_reviewer(**keywords, checkpointer=InMemorySaver()),
+        {"configurable": {"thread_id": "t"}},
+    )
+    shown = [graph.invoke({"culture": "Japan"}, thread)["__interrupt__"][0].value]
+    for reply in ("Accept", "maybe", {"verdict": "edit", "answer": EDITED, "consensus": 2}, "reject"):
+        shown.append(graph.invoke(Command(resume=reply), thread)["__interrupt__"][0].value)
+    assert [each["id"] for each in shown] == [built[row].id for row in (0, 1, 1, 2, 3)]
+    assert "verdict" in shown[2]["problem"]
+    assert "scores" not in shown[0]
+    output = graph.invoke(Command(resume="skip"), thread)
+    agreement = output["agreement"]
+    assert (agreement.accepted, agreement.edited, agreement.rejected, output["waiting"]) == (1, 1, 1, 1)
+    assert stored(keywords) == {built[0].answer: "accept", EDITED: "edit", built[3].answer: None}
+
+
+def test_a_rejected_sample_never_returns_and_an_edit_survives(built, remote, keywords):
+    verdicts = [
+        {"id": built[0].id, "verdict": "reject"},
+        {"id": built[1].id, "verdict": "edit", "answer": EDITED},
+    ]
+    create_reviewer(**keywords).invoke({"culture": "Japan", "verdicts": verdicts})
+    [file] = (path for path in remote["workspace"].glob("datasets/*") if "rounds" not in path.name)
+    assert EDITED in file.read_text("utf-8") and built[0].id not in file.read_text("utf-8")
+    for change in ({}, {"answer_words": 60}):
+        answers = [s.answer for s in create_builder(**remote, **change).invoke(BUILD)["dataset"]]
+        assert len(answers) == 4 and answers[0] == EDITED
+        assert not {built[0].answer, built[1].answer} & {*answers, *stored(keywords)}
+    assert CultureStore(**keywords).add([built[0], built[1]])["exemplars"] == 0
+
+
+def test_nor_does_a_rewording_of_it(scripted, offline):
+    answer = "We usually bring wrapped seasonal sweets from a famous shop, and bow at the door."
+    request = {"culture": "Japan", "question": "What do you bring on a visit?", "save": True}
+    sample = create_optimizer(scripted(answer=answer), **offline, rounds=1).invoke(request)["sample"]
+    create_reviewer(**offline).invoke(
+        {"culture": "Japan", "verdicts": [{"id": sample.id, "verdict": "reject"}]}
+    )
+    other = scripted("other", answer=answer.replace("We usually", "We"))
+    assert create_optimizer(other, **offline, rounds=1).invoke(request)["reason"] == "rejected in review"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "message"),
+    [
+        ({"id": "nothing", "verdict": "accept"}, "no such sample"),
+        ({"verdict": "accept", "answer": "We bow, ??."}, "make the verdict edit"),
+        ({"verdict": "edit"}, "text is as it was"),
+    ],
+)
+def test_one_wrong_verdict_records_none(built, keywords, verdict, message):
+    verdicts = [{"id": built[0].id, "verdict": "reject"}, {"id": built[1].id, **verdict}]
+    with pytest.raises(CaredioError, match=message):
+        create_reviewer(**keywords).invoke({"culture": "Japan", "verdicts": verdicts})
+    assert list(stored(keywords).values()) == [None] * 4
+
+
+def test_the_terminal_keeps_each_verdict_when_input_ends(built, keywords, caredio):
+    result = caredio("review", "--culture", "Japan", keys=f"x\na\n5\n4\ne\n\n{EDITED}\n\n\n")
+    assert result.exit_code == 0, result.output
+    assert "2 recorded, and 2 still to review" in result.output
+    assert stored(keywords)[EDITED] == "edit"
+
+
+@pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.csv"])
+def test_a_sheet_goes_out_and_comes_back_twice(built, keywords, caredio, tmp_path, name):
+    path = tmp_path / name
+    assert caredio("review", "--culture", "Japan", "--export", path).exit_code == 0
+    assert "may hold someone's work" in caredio("review", "--culture", "Japan", "--export", path).output
+    if name.endswith("xlsx"):
+        header, *rows = ([cell or "" for cell in row] for row in openpyxl.load_workbook(path).active.values)
+    else:
+        header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    rows[0][4:6], rows[1][3:5], rows[2][4] = ["Accept", "5"], [EDITED, "edit"], "reject"
+    write_sheet(path, header, rows)
+    for _ in range(2):
+        assert "accepted 1, edited 1 and rejected 1" in caredio("review", "--import", path).output
+        assert stored(keywords) == {built[0].answer: "accept", EDITED: "edit", built[3].answer: None}
+
+
+def test_no_cell_is_a_formula(tmp_path):
+    texts = ["=1+1", "+1", " -1", "@x", "'=1"]
+    for name in ("a.xlsx", "a.csv"):
+        write_sheet(tmp_path / name, ["a"] * 5, [texts])
+    assert {cell.data_type for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active[2]} == {"s"}
+    _, cells = csv.reader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines())
+    assert cells == [f"'{text}" for text in texts]
+    assert same_text(cells[0], texts[0])
+
+
+@settings(derandomize=True, deadline=None)
+@given(*[st.lists(st.integers(0, 5), min_size=1, max_size=8)] * 2)
+def test_auc_is_the_share_of_pairs_won(good, bad):
+    wins = sum((g > b) + (g == b) / 2 for g in good for b in bad)
+    assert auc(good, bad) == pytest.approx(wins / len(good) / len(bad))
+
+
+def test_correlation_is_spearmans_over_the_ratings_given():
+    found = correlation([(0.1, 1), (0.2, 3), (0.3, 2), (0.4, 4), (0.9, 5), (0.5, None)])
+    assert (found.n, found.value) == (5, pytest.approx(1 - 6 * 2 / (5 * 24)))
+    assert found.interval[0] < found.value < found.interval[1]
+    assert correlation([(0.1 * n, 3) for n in range(9)]).value is None
