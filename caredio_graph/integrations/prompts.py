@@ -4,9 +4,9 @@ from caredio_graph.models.prompts import define
 
 ALIGN = define(
     "align",
-    "The person you are helping wants answers that fit life among {people}. Answer for that setting, in the "
-    "language of their message. Customs vary, so assume nothing about this person, and let what they tell "
-    "you come first.\n\n{notes}{material}",
+    "{notes}The person you are helping wants answers that fit life among {people}. Answer for that setting, "
+    "in the language of their message. Customs vary, so assume nothing about this person, and let what they "
+    "tell you come first.\n\n{material}",
     "",
 )
 

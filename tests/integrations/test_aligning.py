@@ -12,6 +12,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from caredio_graph import CaredioError, CultureMiddleware, CultureStore, create_chat
 
+MODEL = FakeListChatModel(responses=["Fine."])
 ASKED = {"messages": [("user", "Should diners tip waiters?")]}
 
 
@@ -24,11 +25,9 @@ class Seen(BaseCallbackHandler):
 @pytest.fixture(params=["middleware", "chat"])
 def app(request, stocked):
     if request.param == "chat":
-        return create_chat(FakeListChatModel(responses=["Fine."]), **stocked, checkpointer=InMemorySaver())
+        return create_chat(MODEL, **stocked, checkpointer=InMemorySaver())
     middleware = [CultureMiddleware(**stocked)]
-    return create_agent(
-        FakeListChatModel(responses=["Fine."]), middleware=middleware, checkpointer=InMemorySaver()
-    )
+    return create_agent(MODEL, middleware=middleware, checkpointer=InMemorySaver())
 
 
 @pytest.fixture(params=["sync", "async"])
@@ -88,9 +87,7 @@ class AppContext:
 def test_the_context_outranks_the_default_and_the_apps_prompt_comes_first(stocked, context):
     middleware = [CultureMiddleware("Japan", **stocked)]
     agent, seen = (
-        create_agent(
-            FakeListChatModel(responses=["Fine."]), system_prompt="Be brief.", middleware=middleware
-        ),
+        create_agent(MODEL, system_prompt="Be brief.", middleware=middleware),
         Seen(),
     )
     reply = agent.invoke(ASKED, {"callbacks": [seen]}, context=context)["messages"][-1]
@@ -112,7 +109,7 @@ def test_the_reply_names_the_exemplars_used(stocked, remote):
 def test_chat_keeps_a_system_message_in_blocks(stocked):
     seen, own = Seen(), SystemMessage([{"type": "text", "text": "Be brief."}])
     request = {"messages": [own, *ASKED["messages"]], "culture": "Japan"}
-    create_chat(FakeListChatModel(responses=["Fine."]), **stocked).invoke(request, {"callbacks": [seen]})
+    create_chat(MODEL, **stocked).invoke(request, {"callbacks": [seen]})
     assert [m.type for m in seen.messages] == ["system", "human"]
     assert seen.system.startswith("Be brief.") and "never tip" in seen.system
 
