@@ -93,6 +93,10 @@ class Usage(Record):
         """Rounded, so that the order of the calls does not show."""
         return None if first is None or second is None else round(first + second, 9)
 
+    def share(self, fraction: float) -> Self:
+        counts = {name: round(count * fraction) for name, count in self if name != "cost"}
+        return type(self)(**counts, cost=self.cost and self.cost * fraction)
+
     def __add__(self, other: Self) -> Self:
         counts = {name: count + getattr(other, name) for name, count in self if name != "cost"}
         return type(self)(**counts, cost=self.add_costs(self.cost, other.cost))

@@ -1,14 +1,13 @@
 """The steps of a build."""
 
 import asyncio
-import zlib
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import ExitStack, asynccontextmanager
 
 from filelock import Timeout
 
-from caredio_graph.build import questions, rounds
+from caredio_graph.build import questions, rounds, saving
 from caredio_graph.build.choosing import choose
 from caredio_graph.build.estimate import estimate
 from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Report
@@ -17,7 +16,6 @@ from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import InputError, Usage, digest
-from caredio_graph.workspace import replace_file
 
 
 async def prepare(request: BuildInput, run: Run) -> Update:
@@ -137,23 +135,15 @@ def optimize_with(loop: rounds.Loop) -> Callable[[BuildState, Run], Awaitable[Up
 
 async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
-    for p in state.progress:
+    reports = [_report(state.plan, p) for p in state.progress]
+    questions_in_all = sum(report.questions for report in reports) or 1
+    for p, report in zip(state.progress, reports, strict=True):
         await run.resources.library.save(p.cultures[0], p.picked)
-        await asyncio.to_thread(
-            _write_files, run, p, await run.resources.journal.get(*(q.trace for q in p.asked))
+        usage = state.usage.share(report.questions / questions_in_all)
+        await saving.write_files(
+            run, p, saving.Summary(report=report, usage=usage, settings=run.settings.recipe())
         )
-    return {
-        "dataset": [sample for p in state.progress for sample in p.picked],
-        "reports": [_report(state.plan, p) for p in state.progress],
-    }
-
-
-def _write_files(run: Run, p: Progress, packed: dict[str, bytes]) -> None:
-    workspace = run.resources.workspace
-    traces = (zlib.decompress(packed[question.trace]).decode() for question in p.asked)
-    replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), traces)
-    with workspace.lock("datasets"):
-        replace_file(workspace.path("datasets", f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
+    return {"dataset": [sample for p in state.progress for sample in p.picked], "reports": reports}
 
 
 def _report(plan: Plan, p: Progress) -> Report:

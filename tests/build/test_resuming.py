@@ -2,12 +2,13 @@
 
 import asyncio
 import itertools
+import json
 import threading
 
 import pytest
 from aiohttp import web
 
-from caredio_graph import CaredioError
+from caredio_graph import CaredioError, create_builder
 from tools.stand_in.simulation import hashed
 
 REQUEST = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 2, "pool": 3}
@@ -91,3 +92,13 @@ def test_another_seed_gives_new_data_and_leaves_the_first_repeatable(builder):
     assert other
     assert not {sample.answer for sample in first} & {sample.answer for sample in other}
     assert builder(rounds=1).invoke(REQUEST)["dataset"] == first
+
+
+def test_the_workspace_keeps_what_a_build_cost_when_it_is_repeated(remote):
+    builder = create_builder(**remote)
+    paid, _ = (builder.invoke({"cultures": ["Japan", "India"], "samples": 2})["usage"] for _ in range(2))
+    kept = [
+        json.loads(path.read_bytes())["usage"] for path in remote["workspace"].glob("datasets/*.build.json")
+    ]
+    assert len(kept) == 2
+    assert sum(usage["calls"] for usage in kept) == pytest.approx(paid.calls, abs=1)

@@ -12,6 +12,7 @@ from caredio_graph import CaredioError, CultureStore, create_builder, create_opt
 from caredio_graph.cli.commands import app
 from caredio_graph.files.sheets import same_text, write_sheet
 from caredio_graph.review.agreement import auc, correlation
+from caredio_graph.workspace import Workspace
 
 BUILD = {"cultures": ["Japan"], "samples": 4}
 EDITED = "=We bow, 少し."
@@ -60,7 +61,7 @@ def test_a_rejected_sample_never_returns_and_an_edit_survives(built, remote, key
         {"id": built[1].id, "verdict": "edit", "answer": EDITED},
     ]
     create_reviewer(**keywords).invoke({"culture": "Japan", "verdicts": verdicts})
-    [file] = (path for path in remote["workspace"].glob("datasets/*") if "rounds" not in path.name)
+    [file] = Workspace(remote["workspace"]).datasets("jp")
     assert EDITED in file.read_text("utf-8") and built[0].id not in file.read_text("utf-8")
     for change in ({}, {"answer_words": 60}):
         answers = [s.answer for s in create_builder(**remote, **change).invoke(BUILD)["dataset"]]
