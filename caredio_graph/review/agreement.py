@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from caredio_graph.records import Sample
 from caredio_graph.review.state import Agreement, Correlation
+from caredio_graph.scoring.statistics import auc
 
 # Fieller, Hartley and Pearson's variance of Fisher's z for a rank correlation, times n - 3.
 _VARIANCE = 1.06
@@ -23,12 +24,6 @@ def correlation(pairs: Sequence[tuple[float | None, int | None]]) -> Correlation
     return Correlation(n=len(given), value=value, interval=(low, high))
 
 
-def auc(good: Sequence[float], bad: Sequence[float]) -> float | None:
-    from scipy.stats import mannwhitneyu
-
-    return float(mannwhitneyu(good, bad).statistic) / (len(good) * len(bad)) if good and bad else None
-
-
 def agreement(samples: Sequence[Sample]) -> Agreement | None:
     """Ratings are of the sample as it was built, as the scores are."""
     reviews = [(sample.scores, sample.review) for sample in samples if sample.review]
@@ -36,11 +31,12 @@ def agreement(samples: Sequence[Sample]) -> Agreement | None:
         return None
     counts = Counter(review.verdict for _, review in reviews)
     deltas = [(s.representativeness, r.verdict) for s, r in reviews if s.representativeness is not None]
+    good, bad = [d for d, v in deltas if v == "accept"], [d for d, v in deltas if v != "accept"]
     return Agreement(
         accepted=counts["accept"],
         edited=counts["edit"],
         rejected=counts["reject"],
-        auc=auc([d for d, v in deltas if v == "accept"], [d for d, v in deltas if v != "accept"]),
+        auc=auc(good, bad) if good and bad else None,
         consensus=correlation([(s.representativeness, r.consensus) for s, r in reviews]),
         salience=correlation([(s.distinctiveness, r.salience) for s, r in reviews]),
     )

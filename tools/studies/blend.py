@@ -9,7 +9,7 @@ import numpy as np
 import typer
 
 from caredio_graph import create_scorer
-from tools.studies.statistics import auc, bootstrap
+from caredio_graph.scoring.statistics import auc, bootstrap
 
 
 def main(
@@ -39,10 +39,10 @@ def main(
         values = np.array([getattr(pair.scores, name) for pair in scored], dtype=float).reshape(-1, 2)
         print(f"{name}: {np.isnan(values).sum()} answers unjudged, which count as 0")
         values = np.nan_to_num(values)
-        low, high = bootstrap(values, ids, auc)
-        print(f"  AUC {auc(values):.3f} ({low:.3f} to {high:.3f})")
+        low, high = bootstrap(values, ids, lambda drawn: auc(*drawn.T))
+        print(f"  AUC {auc(*values.T):.3f} ({low:.3f} to {high:.3f})")
         for matchup in dict.fromkeys(matchups):
-            print(f"  {matchup}: {auc(values[matchups == matchup]):.3f}, {sum(matchups == matchup)} pairs")
+            print(f"  {matchup}: {auc(*values[matchups == matchup].T):.3f}, {sum(matchups == matchup)} pairs")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,8 @@ from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.run import Resources
 from caredio_graph.models.prompts import define
 from caredio_graph.models.tasks import gather
-from tools.studies.statistics import bootstrap, share
+from caredio_graph.scoring.statistics import bootstrap
+from tools.studies.statistics import share
 
 _CULTURES = ("China", "Japan", "South Korea")
 
