@@ -1,6 +1,7 @@
 """`caredio ask`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +19,9 @@ def ask(
     question: Annotated[str, typer.Argument(help="What to ask.")],
     culture: Annotated[str | None, typer.Option(metavar="C", help=CULTURE_HELP)] = None,
     k: Annotated[int, typer.Option("-k", metavar="N", help="The most exemplars to use.")] = 3,
+    adapter: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Answer with this adapter, from `caredio train`.")
+    ] = None,
 ) -> None:
     """Answer a question for a culture, from its stored exemplars and evidence."""
     from caredio_graph.cli.summary import say
@@ -25,11 +29,10 @@ def ask(
 
     if not question.strip():
         raise InputError("The question is empty.")
-    request = {
-        "messages": [("user", question)],
-        "culture": culture and culture_spec(culture, settings),
-        "k": k,
-    }
+    culture = culture and culture_spec(culture, settings)
+    system = _use_adapter(adapter, culture, settings)
+    opening = [("system", system)] if system else []
+    request = {"messages": [*opening, ("user", question)], "culture": culture, "k": k}
     events: Any = caredio_graph.create_chat(**settings).stream(request, stream_mode=["messages", "values"])
     result: dict[str, Any] = {}
     writing = None
@@ -53,3 +56,17 @@ def ask(
             result["notice"] or "Nothing stored bears on this question, so only the profile was used.",
             "yellow",
         )
+
+
+def _use_adapter(folder: Path | None, culture: str | None, settings: dict[str, Any]) -> str | None:
+    """Make the adapter the model, and return the system prompt that it was trained under."""
+    from caredio_graph.cultures import load_profile, resolve_culture
+    from caredio_graph.models.local.adapters import adapter_in
+    from caredio_graph.settings import Settings
+
+    if folder is None:
+        return None
+    adapter = adapter_in(folder, settings["model"])
+    settings["model"] = adapter.spec
+    profiles = [load_profile(path) for path in Settings.read(**settings).profiles]
+    return adapter.system_prompt(culture and resolve_culture(culture, profiles).name)

@@ -3,7 +3,7 @@
 import atexit
 import queue
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -30,6 +30,8 @@ class Job:
     top_p: float
     top_logprobs: int
     seed: int
+    watch: Callable[["Job"], None] | None = None
+    """Called in the engine's thread after each token. It may set `ended`."""
     done: Future[None] = field(default_factory=Future)
     reply: list[int] = field(default_factory=list)
     logprobs: list[tuple[float, list[tuple[int, float]]]] = field(default_factory=list)
@@ -53,6 +55,12 @@ class Job:
             self.logprobs.append((float(logprobs[token]), top))
         self.reply.append(token)
         self.ended = token in end_tokens
+        if self.watch:
+            self.watch(self)
+
+    @property
+    def finished(self) -> bool:
+        return self.ended or len(self.reply) >= self.max_tokens
 
     def settle(self, error: Exception | None = None) -> None:
         with suppress(InvalidStateError):  # the caller has cancelled
@@ -76,15 +84,19 @@ class Engine:
         self._thread = threading.Thread(target=self._serve, name="caredio-local-model", daemon=True)
         self._thread.start()
         # Python aborts if it shuts down while a thread is inside torch.
-        atexit.register(self._close)
+        atexit.register(self._close_and_wait)
 
     def submit(self, job: Job) -> Future[None]:
         self._inbox.put(job)
         return job.done
 
-    def _close(self) -> None:
+    def close(self) -> None:
+        """End the engine's thread, after which its memory can be freed."""
         self._closed = True
         self._inbox.put(None)
+
+    def _close_and_wait(self) -> None:
+        self.close()
         self._thread.join()
 
     @torch.inference_mode()
@@ -98,6 +110,7 @@ class Engine:
                 for job in self._running:
                     job.settle(error)
                 self._running, self._tree = [], PrefixTree(self.size)
+        self._model, self._pool = None, {}
 
     def _collect(self) -> None:
         idle = not (self._waiting or self._running)
@@ -169,6 +182,6 @@ class Engine:
     def _advance(self, jobs: Sequence[Job], logits: Tensor) -> None:
         for job, row in zip(jobs, logits, strict=True):
             job.choose(row, self._end_tokens)
-            if job.ended or len(job.reply) >= job.max_tokens:
+            if job.finished:
                 self._running.remove(job)
                 job.settle()

@@ -6,6 +6,7 @@ import mmap
 import sys
 import warnings
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 
 import torch
@@ -76,13 +77,26 @@ def _release(weight: Tensor) -> None:
         ctypes.CDLL(None).madvise(address, ctypes.c_size_t(length), mmap.MADV_DONTNEED)
 
 
+def _linear_layers(parent: nn.Module) -> Iterator[tuple[nn.Module, str]]:
+    """Where each linear layer is. One that an adapter has wrapped counts with its wrapper."""
+    for name, child in parent.named_children():
+        if isinstance(getattr(child, "base_layer", child), nn.Linear):
+            yield parent, name
+        else:
+            yield from _linear_layers(child)
+
+
 def quantise(model: nn.Module) -> None:
-    """Turn the linear layers to 8 bits and the rest to 32, in place."""
+    """Turn the linear layers to 8 bits, with any adapter merged in, and the rest to 32, in place."""
     owners = Counter(weight.data_ptr() for _, weight in model.named_parameters(remove_duplicate=False))
-    for parent in [module for module in model.modules() if not isinstance(module, nn.Linear)]:
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Linear):
-                setattr(parent, name, Int8Linear(child))
-                if owners[child.weight.data_ptr()] == 1:
-                    _release(child.weight)
+    for parent, name in list(_linear_layers(model)):
+        child = getattr(parent, name)
+        layer = getattr(child, "base_layer", child)
+        spent = layer.weight
+        if layer is not child:  # in 32 bits, since much of an adapter's change is below a 16-bit step
+            layer.weight = nn.Parameter(spent.data.to(torch.float32, copy=True), requires_grad=False)
+            child.float().merge()
+        setattr(parent, name, Int8Linear(layer))
+        if owners[spent.data_ptr()] == 1:
+            _release(spent)
     model.float()
