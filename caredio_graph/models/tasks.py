@@ -31,7 +31,11 @@ async def each(items: Iterable[Item], work: Callable[[Item], Awaitable[T]], at_o
     todo = enumerate(items)
     results: dict[int, T] = {}
 
+    turn = asyncio.Lock()
+
     async def worker() -> None:
+        async with turn:  # if all started together, none would reach its first request until all had
+            await asyncio.sleep(0)
         for index, item in todo:
             results[index] = await work(item)
 
