@@ -11,7 +11,7 @@ from caredio_graph.integrations import prompts
 from caredio_graph.judges.library import EVIDENCE_SHOWN
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Resources
-from caredio_graph.records import MAX_QUESTION_CHARS, Evidence, Record, Sample
+from caredio_graph.records import Evidence, Record, Sample
 
 EXEMPLARS_SHOWN = 3
 MAX_EXEMPLARS = 50
@@ -38,7 +38,7 @@ async def look_up(resources: Resources, culture: Culture, question: str, count: 
         )
     if not question.strip():
         return Material()
-    vector = await library.vector_of(question[-MAX_QUESTION_CHARS:])
+    vector = await library.vector_of(culture, question)
     exemplars = await library.search(store.exemplars, culture, vector, count)
     evidence = await library.search(store.evidence, culture, vector, EVIDENCE_SHOWN)
     return Material(exemplars=[each for each, _ in exemplars], evidence=[each for each, _ in evidence])

@@ -15,7 +15,7 @@ from caredio_graph.integrations.importing import records_of
 from caredio_graph.judges.run import Resources
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import run_sync
-from caredio_graph.records import MAX_QUESTION_CHARS, Evidence, InputError, Sample, Usage
+from caredio_graph.records import Evidence, InputError, Sample, Usage
 from caredio_graph.store import Collection, Holding
 
 Kind = Literal["exemplars", "evidence", "reviews"]
@@ -85,7 +85,7 @@ class CultureStore:
         collection, own = self._collection(kind), await self._resources.culture(culture)
         if not (query.strip() and await self._library.holds(collection, own)):
             return []
-        vector = await self._library.vector_of(query[-MAX_QUESTION_CHARS:])
+        vector = await self._library.vector_of(own, query)
         return await self._library.search(collection, own, vector, k)
 
     def prune(

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from caredio_graph.cultures import Culture
+from caredio_graph.cultures import Culture, mask_names
 from caredio_graph.models.embedder import Embedder
 from caredio_graph.models.journal import Journal
-from caredio_graph.records import Evidence, InputError, Sample
+from caredio_graph.records import MAX_QUESTION_CHARS, Evidence, InputError, Sample
 from caredio_graph.scoring.objective import Vectors
 from caredio_graph.settings import Settings
 from caredio_graph.store import Collection, Snapshot, Store
@@ -20,6 +20,8 @@ T = TypeVar("T", Sample, Evidence)
 
 REJECTED_IN_REVIEW = "rejected in review"
 EVIDENCE_SHOWN = 3
+# Evidence is found by a short text, which scores higher than a pair, and it overrules the model.
+_STRICTER = 0.1
 # Evidence this much less relevant than the best answers some other question, and misleads a small model.
 _BEHIND_THE_BEST = 0.12
 _SAME_VECTOR = 0.98
@@ -32,6 +34,11 @@ _UNRELATED = (
     "Is it rude to talk on a train?",
     "What is worn at a funeral?",
 )
+
+
+async def _nameless(culture: Culture, texts: Sequence[str]) -> list[str]:
+    """Two texts that both name the country look alike, whatever they are about."""
+    return await asyncio.to_thread(lambda: [mask_names(text, [culture]) for text in texts])
 
 
 class Library:
@@ -101,14 +108,14 @@ class Library:
         scaled = [(record, (cosine - self._floor) / max(1 - self._floor, 1e-6)) for record, cosine in found]
         bar = self._settings.min_relevance
         if scaled and isinstance(scaled[0][0], Evidence):
-            bar = max(bar, scaled[0][1] - _BEHIND_THE_BEST)
+            bar = max(bar + _STRICTER, scaled[0][1] - _BEHIND_THE_BEST)
         return [(record, relevance) for record, relevance in scaled if relevance >= bar]
 
     async def evidence_for(self, culture: Culture, as_of: float, text: str) -> list[Evidence]:
         """What bears on a text, among the evidence of one moment. The search is exact, so it repeats."""
         if not as_of or not (evidence := await self._snapshot(self.store.evidence, culture, as_of)):
             return []
-        cosines = evidence.vectors @ (await self._embedder.embed([text]))[0]
+        cosines = evidence.vectors @ (await self._embedder.embed(await _nameless(culture, [text])))[0]
         best = np.argsort(-cosines, kind="stable")[:EVIDENCE_SHOWN]
         found = [(Evidence.model_validate_json(evidence.records[row]), float(cosines[row])) for row in best]
         return [record for record, _ in await self._relevant(found)]
@@ -117,9 +124,10 @@ class Library:
         """Whether anything is stored. Once something has been found, this costs nothing."""
         return (collection.kind, culture.key) in self._checked or await self._check(collection, culture)
 
-    async def vector_of(self, query: str) -> Vectors:
-        """An app's users' words stay out of the journal."""
-        vector: Vectors = (await self._embedder.embed([query], keep=False))[0]
+    async def vector_of(self, culture: Culture, query: str) -> Vectors:
+        """For `search`. An app's users' words stay out of the journal."""
+        texts = await _nameless(culture, [query[-MAX_QUESTION_CHARS:]])
+        vector: Vectors = (await self._embedder.embed(texts, keep=False))[0]
         return vector
 
     async def search(
@@ -133,8 +141,11 @@ class Library:
     async def add(
         self, collection: Collection[T], culture: Culture, records: Sequence[T], ids: Sequence[str] = ()
     ) -> int:
-        vectors = await self._embedder.embed([record.embedded for record in records])
-        return await asyncio.to_thread(collection.add, culture, records, vectors, ids)
+        texts = [record.embedded for record in records]
+        if collection is self.store.evidence:
+            texts = await _nameless(culture, texts)
+        vectors = await self._embedder.embed(texts)
+        return await asyncio.to_thread(collection.add, culture, records, texts, vectors, ids)
 
     async def save(self, culture: Culture, samples: Sequence[Sample]) -> int:
         """Store samples as exemplars, as their reviewers left them, and count those that are new."""

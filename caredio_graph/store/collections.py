@@ -106,10 +106,17 @@ class Collection(Generic[T]):
         stored_at, ids, found, vectors = map(list, zip(*rows, strict=True)) if rows else ([], [], [], [])
         return Snapshot({id_: row for row, id_ in enumerate(ids)}, found, stored_at, np.array(vectors))
 
-    def add(self, culture: Culture, records: Sequence[T], vectors: Vectors, ids: Sequence[str] = ()) -> int:
-        """Store records, under their own ids unless others are given, and count those that are new.
+    def add(
+        self,
+        culture: Culture,
+        records: Sequence[T],
+        texts: Sequence[str],
+        vectors: Vectors,
+        ids: Sequence[str] = (),
+    ) -> int:
+        """Store records with the texts that were embedded, and count those that are new.
 
-        One that is already there is replaced, and keeps its time.
+        They go under their own ids, unless others are given. One that is there is replaced, and keeps its time.
         """
         rows = list({id_: row for row, id_ in enumerate(ids or [record.id for record in records])}.items())
         if not rows:
@@ -123,7 +130,7 @@ class Collection(Generic[T]):
                 collection.upsert(
                     ids=list(page),
                     embeddings=vectors[list(page.values())],
-                    documents=[records[row].embedded for row in page.values()],
+                    documents=[texts[row] for row in page.values()],
                     metadatas=[
                         {
                             "language": getattr(records[row], "language", ""),

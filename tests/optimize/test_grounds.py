@@ -8,7 +8,7 @@ from caredio_graph import CultureStore, create_builder, create_optimizer, create
 from caredio_graph.judges.facts import figures
 
 QUESTION = "Should diners tip waiters?"
-NOTE = 'Diners never tip waiters, but give "kokorozuke" at inns.'
+NOTE = 'Diners should never tip waiters, bar "kokorozuke".'
 BRIEF = "You help a tea shop's customers. Returns take 30 days."
 REQUEST = {"culture": "Japan", "question": QUESTION}
 

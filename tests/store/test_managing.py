@@ -115,7 +115,7 @@ from caredio_graph.workspace import Workspace
 samples = [Sample(id=f"b{n}", culture="Japan", question="q", answer="a", language="en") for n in range(1200)]
 vectors = np.random.default_rng(1).normal(size=(1200, 8))
 store = Store(Workspace(pathlib.Path(sys.argv[1])), None, "e")
-store.exemplars.add(resolve_culture("Japan"), samples, vectors)
+store.exemplars.add(resolve_culture("Japan"), samples, [""] * 1200, vectors)
 """
 
 
@@ -129,10 +129,17 @@ def test_an_open_reader_sees_what_another_process_stored_and_spoils_none_of_it(t
     def nearest(vector):
         return exemplars.search(JAPAN, vector, 1)[0][0].id
 
-    exemplars.add(JAPAN, samples[:600], own[:600])
+    exemplars.add(JAPAN, samples[:600], [""] * 600, own[:600])
     assert nearest(own[5]) == "a5"
     subprocess.run([sys.executable, "-c", _WRITER, tmp_path], check=True)
     assert nearest(theirs[7]) == "b7"
-    exemplars.add(JAPAN, samples[600:], own[600:])
+    exemplars.add(JAPAN, samples[600:], [""] * 600, own[600:])
     assert [nearest(v) for v in (own[5], own[900], theirs[1100])] == ["a5", "a900", "b1100"]
     assert len(exemplars.snapshot(JAPAN)) == 2400
+
+
+def test_a_shared_country_name_makes_nothing_relevant(store):
+    store.add(["South Korea: baseball", "Tipping is rare"], "KR")
+    assert store.search("KR", "South Korea tipping is rare", kind="evidence")[0][0].text == "Tipping is rare"
+    [(_, relevance)] = store.search("KR", "Korea: baseball", kind="evidence")
+    assert relevance == pytest.approx(1, abs=0.01)
