@@ -116,7 +116,7 @@ class Collection(Generic[T]):
     ) -> int:
         """Store records with the texts that were embedded, and count those that are new.
 
-        They go under their own ids, unless others are given. One that is there is replaced, and keeps its time.
+        Their own ids serve unless others are given. One that is there is replaced, and keeps its time.
         """
         rows = list({id_: row for row, id_ in enumerate(ids or [record.id for record in records])}.items())
         if not rows:
