@@ -1,6 +1,7 @@
 """Reading what people bring to the store: notes, approved answers and survey results."""
 
 import math
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -45,6 +46,7 @@ def _support(value: Any) -> tuple[float | None, str]:
     # A scored pair has a list of votes, which is no survey.
     if isinstance(value, list) or not (shown := fields.as_text(value, "share or count", 30)):
         return None, ""
+    shown = unicodedata.normalize("NFKC", shown)
     digits = shown.removesuffix("%").strip()
     thousands = "%" not in shown and len(digits.rpartition(",")[2]) == 3 and not digits.startswith("0")
     try:

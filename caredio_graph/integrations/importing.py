@@ -54,4 +54,9 @@ def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample]
             exemplars.append(_exemplar(culture, entry))
             if not exemplars[-1].model:
                 evidence.append(_evidence(culture, entry, f'Asked "{entry.question}": {entry.answer}'))
+    if stray := next((s for s in exemplars if (s.question, s.source) in surveys and not s.model), None):
+        raise InputError(
+            f"The answer {stray.answer[:60]!r} has no share or count, though others to "
+            f"{stray.question[:60]!r} have. Fill it in, or give it a source of its own."
+        )
     return exemplars, evidence + [_survey(culture, answers) for answers in surveys.values()]
