@@ -1,0 +1,123 @@
+"""Reading a workspace's finished builds, and what reviewers made of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from caredio_graph.build.saving import Summary
+from caredio_graph.cultures import Culture, load_profile, resolve_culture
+from caredio_graph.optimize.state import OptimizeOutput
+from caredio_graph.records import InputError, Sample, explain
+from caredio_graph.settings import Settings
+from caredio_graph.store import Store
+from caredio_graph.workspace import Workspace
+
+T = TypeVar("T", bound=BaseModel)
+
+MAX_REPORTED = 50_000
+
+
+@dataclass(frozen=True)
+class Build:
+    """One culture's dataset, with the files beside it."""
+
+    path: Path
+    samples: list[Sample]
+    summary: Summary | None
+    """None for a build from before summaries were kept."""
+
+    @property
+    def culture(self) -> str:
+        if self.summary:
+            return self.summary.report.culture
+        if not self.samples:
+            return self.path.stem.rpartition("-")[0]
+        first = self.samples[0]
+        return first.culture if first.language == "en" else f"{first.culture}:{first.language}"
+
+    @property
+    def finished(self) -> datetime:
+        return _finished(self.path)
+
+    def questions(self) -> Iterator[OptimizeOutput]:
+        """Each question's rounds, one at a time, since they can take gigabytes together."""
+        rounds = self.path.with_suffix(".rounds.jsonl")
+        return _records(rounds, OptimizeOutput) if rounds.exists() else iter(())
+
+
+def original_id(sample: Sample) -> str:
+    return sample.review.original if sample.review else sample.id
+
+
+def _finished(dataset: Path) -> datetime:
+    """A review rewrites a dataset, but not its rounds."""
+    rounds = dataset.with_suffix(".rounds.jsonl")
+    return datetime.fromtimestamp((rounds if rounds.exists() else dataset).stat().st_mtime, UTC)
+
+
+def _damaged(place: str, error: ValidationError) -> InputError:
+    return InputError(f"{place} is damaged ({explain(error)}). Remove it, and run its build again.")
+
+
+def _records(path: Path, record: type[T]) -> Iterator[T]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield record.model_validate_json(line)
+            except ValidationError as error:
+                raise _damaged(f"{path}, at line {number},", error) from None
+
+
+def _summary(path: Path) -> Summary | None:
+    try:
+        return Summary.model_validate_json(path.read_bytes()) if path.exists() else None
+    except ValidationError as error:
+        raise _damaged(str(path), error) from None
+
+
+def _datasets_of(workspace: Workspace, spec: str, profiles: Sequence[Culture]) -> list[Path]:
+    culture = resolve_culture(spec, profiles)
+    found = [
+        path
+        for path in workspace.datasets(culture.key)
+        if ":" not in spec or path.stem.rpartition("-")[0] == f"{culture.key}-{culture.language}"
+    ]
+    if not found:
+        raise InputError(f"{workspace.root} has no build of {spec}. Make one with `caredio build`.")
+    return found
+
+
+def read_builds(
+    workspace: Workspace, settings: Settings, cultures: Sequence[str], latest: bool
+) -> list[Build]:
+    """Newest first."""
+    profiles = [load_profile(path) for path in settings.profiles]
+    chosen = {path for spec in cultures for path in _datasets_of(workspace, spec, profiles)}
+    paths = sorted(chosen or workspace.datasets(), key=lambda path: (_finished(path), path))
+    if latest:
+        newest = {path.stem.rpartition("-")[0]: path for path in paths}
+        paths = [path for path in paths if path in newest.values()]
+    if (count := sum(path.read_bytes().count(b"\n") for path in paths)) > MAX_REPORTED:
+        raise InputError(
+            f"These builds have {count:,} samples, and a page holds up to {MAX_REPORTED:,}. "
+            "Choose fewer with --culture or --latest."
+        )
+    return [
+        Build(path, list(_records(path, Sample)), _summary(path.with_suffix(".build.json")))
+        for path in reversed(paths)
+    ]
+
+
+def read_rejected(workspace: Workspace, settings: Settings) -> dict[str, Sample]:
+    """What reviewers rejected, by the id that it was built with. Only the store still has it."""
+    if not (settings.chroma_url or (workspace.root / "chroma").exists()):
+        return {}
+    store = Store(workspace, settings.chroma_url, settings.embeddings)
+    keys = [holding.key for holding in store.holdings() if holding.kind == store.reviews.kind]
+    reviewed = (s for key in keys for s in store.reviews.records(Culture(key=key, name=key, people=key)))
+    return {original_id(sample): sample for sample in reviewed if sample.rejected}

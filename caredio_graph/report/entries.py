@@ -1,0 +1,123 @@
+"""What the page's script reads: a row for each entry of its list, and their rounds, packed."""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from caredio_graph.optimize.ranking import flaw
+from caredio_graph.records import Candidate, Evidence, Round, Sample, Scores
+from caredio_graph.report.names import without_address
+
+# Enough to compress well, and few enough for the browser to unpack at a click.
+PATHS_IN_A_PACK = 25
+
+Json = dict[str, Any]
+
+
+def to_json(value: Any) -> str:
+    """With no "<", so that no text can end the script element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 4)
+
+
+def _filled(**fields: Any) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _scores(scores: Scores) -> list[float | None]:
+    return [rounded(value) for _, value in scores]
+
+
+def _evidence(evidence: Sequence[Evidence]) -> list[Json]:
+    return [_filled(text=each.text, source=each.source, question=each.question) for each in evidence]
+
+
+def sample_row(sample: Sample) -> Json:
+    return {
+        "id": sample.id,
+        "question": sample.question,
+        "answer": sample.answer,
+        "scores": _scores(sample.scores),
+        **_filled(
+            culture=sample.culture,
+            language=sample.language,
+            topic=sample.topic,
+            contested=sample.contested,
+            evidence=_evidence(sample.evidence),
+            review=sample.review and sample.review.model_dump(exclude_defaults=True),
+        ),
+    }
+
+
+def candidate_row(id_: str, candidate: Candidate, like: Sample | None) -> Json:
+    """The best answer to a question that gave no sample. The rounds do not name its culture or language."""
+    return {
+        "id": id_,
+        "question": candidate.question,
+        "answer": candidate.answer,
+        "scores": _scores(candidate.scores),
+        **_filled(culture=like and like.culture, language=like and like.language),
+    }
+
+
+def _candidate(candidate: Candidate, chosen: bool) -> Json:
+    return {
+        "answer": candidate.answer,
+        "scores": _scores(candidate.scores),
+        **_filled(
+            writer=candidate.writer,
+            origin=[[name, rounded(chance)] for name, chance in candidate.origin.items()],
+            votes=[[v.persona, without_address(v.judge), rounded(v.probability)] for v in candidate.votes],
+            flaw=(candidate.rejected or candidate.votes) and flaw(candidate),
+            contested=candidate.contested,
+            chosen=chosen,
+        ),
+    }
+
+
+def path(rounds: Sequence[Round], sample: Sample | None) -> Json:
+    """A question's way through the loop. Each round repeats the norms, so they are given once."""
+    chosen = sample and (sample.round, sample.answer)
+    return {
+        "start": sample.starting_question if sample else rounds[0].question,
+        "subject": rounds[-1].subject,
+        "norms": list({name: norm for each in rounds for name, norm in each.norms.items()}.items()),
+        "rounds": [
+            {
+                "question": each.question,
+                "candidates": [_candidate(c, (number, c.answer) == chosen) for c in each.candidates],
+                **_filled(practice=each.practice, evidence=_evidence(each.evidence)),
+            }
+            for number, each in enumerate(rounds, 1)
+        ],
+    }
+
+
+class Packs:
+    """Paths, compressed as they arrive."""
+
+    def __init__(self) -> None:
+        self._packs: list[str] = []
+        self._waiting: list[Json] = []
+
+    def add(self, path: Json) -> tuple[int, int]:
+        """Returns its pack, and its place there."""
+        place = len(self._packs), len(self._waiting)
+        self._waiting.append(path)
+        if len(self._waiting) == PATHS_IN_A_PACK:
+            self._seal()
+        return place
+
+    def _seal(self) -> None:
+        self._packs.append(base64.b64encode(zlib.compress(to_json(self._waiting).encode())).decode())
+        self._waiting = []
+
+    def finish(self) -> list[str]:
+        if self._waiting:
+            self._seal()
+        return self._packs

@@ -1,0 +1,59 @@
+"""The parts of a stored evaluation that the page shows. Its other fields never reach the page."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+
+from caredio_graph.records import explain
+from caredio_graph.report.names import without_address
+from caredio_graph.workspace import Workspace
+
+_Name = Annotated[str, AfterValidator(without_address)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class Baseline(_Part):
+    name: _Name
+    score: float
+
+
+class Condition(_Part):
+    name: _Name
+    score: float
+    interval: tuple[float, float]
+    n: int
+    unreadable: int = 0
+    gain: float | None = None
+    gain_interval: tuple[float, float] | None = None
+
+
+class Point(_Part):
+    samples: int
+    score: float
+
+
+class Evaluation(_Part):
+    benchmark: _Name
+    model: _Name
+    created: datetime
+    score: float
+    n: int
+    baseline: Baseline | None = None
+    conditions: list[Condition] = Field(default_factory=list)
+    confusion: dict[str, dict[str, float]] | None = None
+    curve: list[Point] | None = None
+
+
+def read_evaluations(workspace: Workspace) -> tuple[list[Evaluation], list[str]]:
+    """Newest first, and a note for each file that is not one."""
+    evaluations, notes = [], []
+    for path in sorted(workspace.root.glob("evaluations/*.json")):
+        try:
+            evaluations.append(Evaluation.model_validate_json(path.read_bytes()))
+        except ValidationError as error:
+            notes.append(f"evaluations/{path.name} is left out, as it cannot be read ({explain(error)}).")
+    return sorted(evaluations, key=lambda each: each.created.timestamp(), reverse=True), notes

@@ -1,0 +1,122 @@
+// One entry in full: its review, the neighbours' norms, and each round's candidates and votes.
+
+const SCORE_NAMES = ["Representative", "Distinctive", "Diverse", "Total"];
+const VERDICTS = { accept: "accepted", edit: "edited", reject: "rejected" };
+
+async function unpack([pack, place]) {
+  const bytes = Uint8Array.from(atob(byId(`pack-${pack}`).textContent), (byte) => byte.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return (await new Response(stream).json())[place];
+}
+
+function scoreLine(scores, shown = [0, 1, 2, 3]) {
+  return make("span.scores", shown.map((i) => make("span", `${SCORE_NAMES[i]} `, make("b", score(scores[i])))));
+}
+
+function tags(row) {
+  return [
+    row.culture && make("bdi.tag", row.culture),
+    row.topic && make("bdi.tag", row.topic),
+    row.left && make("span.tag.bad", row.left),
+    row.contested && make("span.tag.warn", "contested"),
+    row.evidence && make("span.tag.good", "evidence"),
+    row.review && !row.left && make("span.tag.good", `${VERDICTS[row.review.verdict]} in review`),
+  ];
+}
+
+/** A probability as a bar. Null is an abstention, and gets none. */
+function chanceBar(label, chance, kind = "") {
+  const fill = chance !== null && make(`span${kind}`);
+  if (fill) fill.style.width = `${100 * chance}%`;
+  const figure = chance === null ? "abstained" : `${Math.round(100 * chance)}%`;
+  return make("li", make("bdi", label), make("span.track", fill), make("span.figure", figure));
+}
+
+function evidenceList(evidence) {
+  return evidence.map((each) =>
+    make("blockquote", each.question && prose("p.hint", each.question), prose("p", each.text), each.source && prose("p.hint", each.source)),
+  );
+}
+
+function judgement({ origin, votes }) {
+  const several = new Set(votes?.map(([, judge]) => judge)).size > 1;
+  return [
+    origin && make("h5", "Where the classifier places it"),
+    origin && make("ul.bars", origin.map(([name, chance], place) => chanceBar(name, chance, place ? ".second" : ""))),
+    votes && make("h5", "The panel's votes: how likely people are to answer so"),
+    votes && make("ul.bars", votes.map(([persona, judge, chance]) =>
+      chanceBar(several ? `${persona} (${judge})` : persona, chance, chance < 0.5 ? ".second" : ""))),
+  ];
+}
+
+function candidateCard(candidate, row) {
+  const votes = candidate.votes?.length ?? 0;
+  const details = make(
+    "details",
+    make("summary", votes ? `${votes} ${votes === 1 ? "vote" : "votes"} and origin` : "Origin; not put to the panel"),
+    judgement(candidate),
+  );
+  details.open = Boolean(candidate.chosen);
+  return make(
+    candidate.chosen ? "li.candidate.chosen" : "li.candidate",
+    make("p.meta",
+      candidate.chosen && make("span.tag.good", row.left ? "passed the judges" : "delivered"),
+      candidate.flaw && make("span.tag.bad", candidate.flaw),
+      candidate.contested && candidate.flaw !== "contested" && make("span.tag.warn", "contested"),
+      candidate.writer && make("bdi.hint", `Writer: ${candidate.writer}`)),
+    prose("p", candidate.answer, row.language),
+    candidate.scores.some((value) => value !== null) && make("p.meta", scoreLine(candidate.scores)),
+    (candidate.origin || votes) && details,
+  );
+}
+
+function roundStep(round, index, row) {
+  return make(
+    "li",
+    make("h4", `Round ${index + 1}`),
+    prose("p.question", round.question, row.language),
+    round.practice && [make("h5", "Written to draw out"), prose("p.hint", round.practice)],
+    round.evidence && make("details", make("summary", "Evidence that the writers saw"), evidenceList(round.evidence)),
+    round.candidates.length
+      ? make("ul", round.candidates.map((candidate) => candidateCard(candidate, row)))
+      : make("p.hint", "No usable answer."),
+  );
+}
+
+function reviewNote({ verdict, reviewer, consensus, salience, comment }) {
+  const ratings = [consensus && ` Consensus ${consensus} of 5.`, salience && ` Salience ${salience} of 5.`];
+  return [
+    make("h3", "Review"),
+    make("p", "It was ", VERDICTS[verdict], reviewer && [" by ", make("bdi", reviewer)], ".", ratings,
+      verdict === "edit" && " The scores and the rounds are of the text as it was built."),
+    comment && make("blockquote", prose("p", comment)),
+  ];
+}
+
+function pathSections(path, row) {
+  const start = path.start && path.start !== path.rounds[0].question;
+  return [
+    make("h3", "Path through the rounds"),
+    make("ol.rounds",
+      start && make("li", make("h4", "Starting question"), prose("p.question", path.start)),
+      path.rounds.map((round, index) => roundStep(round, index, row))),
+    make("h3", "The culture and its neighbours"),
+    make("p.hint", "What the model holds to be the practice in each, on: ", make("bdi", path.subject)),
+    make("dl.norms", path.norms.map(([name, norm]) => make("div", make("dt", make("bdi", name)), prose("dd", norm)))),
+  ];
+}
+
+async function entryInFull(row, terms) {
+  const title = prose("h2", row.question, row.language, terms);
+  title.id = "detail-title";
+  return make(
+    "div",
+    make("p.meta", tags(row), make("code", row.id)),
+    title,
+    prose("p.answer", row.answer, row.language, terms),
+    make("p.meta", scoreLine(row.scores)),
+    row.review && reviewNote(row.review),
+    row.evidence && [make("h3", "Evidence from people"), evidenceList(row.evidence)],
+    row.path ? pathSections(await unpack(row.path), row) : make("p.notice", "Its rounds were not recorded with this build."),
+  );
+}
