@@ -34,8 +34,7 @@ class Contents:
     def _add(self, number: int, build: Build) -> Tally:
         own = Tally()
         for tally in (own, self.whole):
-            tally.builds.append(build)
-            tally.samples = {sample.id: sample for sample in build.samples} | tally.samples
+            tally.add_build(build)
         rows = {original_id(s): self._list(number, entries.sample_row(s)) for s in build.samples}
         for output in build.questions():
             passed, course = output.sample, progress(output.rounds)

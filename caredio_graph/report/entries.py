@@ -6,9 +6,9 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from caredio_graph.optimize.ranking import flaw
 from caredio_graph.records import Candidate, Evidence, Round, Sample, Scores
 from caredio_graph.report.names import without_address
+from caredio_graph.report.tally import fault
 
 # Enough to compress well, and few enough for the browser to unpack at a click.
 PATHS_IN_A_PACK = 25
@@ -73,7 +73,7 @@ def _candidate(candidate: Candidate, chosen: bool) -> Json:
             writer=candidate.writer,
             origin=[[name, rounded(chance)] for name, chance in candidate.origin.items()],
             votes=[[v.persona, without_address(v.judge), rounded(v.probability)] for v in candidate.votes],
-            flaw=(candidate.rejected or candidate.votes) and flaw(candidate),
+            flaw=fault(candidate),
             contested=candidate.contested,
             chosen=chosen,
         ),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from caredio_graph.cultures import builtin_topics
 from caredio_graph.optimize.ranking import flaw, promise
-from caredio_graph.records import Round, Sample, Usage
+from caredio_graph.records import Candidate, Round, Sample, Usage
 from caredio_graph.report.builds import Build
 from caredio_graph.review.agreement import agreement
 from caredio_graph.review.state import Agreement
@@ -27,6 +27,11 @@ class Step(NamedTuple):
     """The mean of the best S so far. A question that stopped earlier keeps its last."""
     best_of_delivered: float | None
     """The same, over the questions that gave a sample."""
+
+
+def fault(candidate: Candidate) -> str | None:
+    """Why it was rejected. One that the panel never saw, because another led, was not."""
+    return flaw(candidate) if candidate.votes else candidate.rejected
 
 
 def progress(rounds: Sequence[Round]) -> list[float]:
@@ -49,12 +54,16 @@ class Tally:
     _courses: list[tuple[list[float], int]] = field(default_factory=list)
     """Each question's progress, and the round that its sample came from, or 0."""
 
+    def add_build(self, build: Build) -> None:
+        self.builds.append(build)
+        for sample in build.samples:
+            self.samples.setdefault(sample.id, sample)
+
     def add_question(self, rounds: Sequence[Round], course: list[float], outcome: Sample | str) -> None:
         """The outcome is the delivered sample, or the reason for none."""
         candidates = [candidate for each in rounds for candidate in each.candidates]
         self.candidates += len(candidates)
-        # A candidate that was never polled, because another led, has no fault.
-        self.flaws.update(flaw(c) or "" for c in candidates if c.rejected or (c.votes and flaw(c)))
+        self.flaws.update(filter(None, map(fault, candidates)))
         self._courses.append((course or [0], outcome.round if isinstance(outcome, Sample) else 0))
         if isinstance(outcome, str):
             self.left_out[outcome] += 1
@@ -62,6 +71,10 @@ class Tally:
     @property
     def questions(self) -> int:
         return len(self._courses)
+
+    @property
+    def repeats(self) -> int:
+        return sum(len(build.samples) for build in self.builds) - len(self.samples)
 
     def mean(self, score: str) -> float | None:
         values = [v for s in self.samples.values() if (v := getattr(s.scores, score)) is not None]

@@ -47,7 +47,7 @@ def test_a_reader_searches_and_steps_through_samples_by_keyboard(browser, shop, 
     showing(browser, "Q29?")
     assert browser.texts(".candidate > .prose") == ["Draft 1", "Café 2x."]
     votes = ["Japan70%", "China30%", "a farmer Q29?80%", "a clerkabstained"]
-    assert browser.texts(".chosen .bars li") == votes
+    assert browser.texts(".judgement .bars li") == votes
     assert browser.texts(".norms > div") == ["JapanWe bow.", "ChinaNot Café 2x."]
     browser.press("Escape")
     browser.wait("document.activeElement.matches('#list a') && document.activeElement.text === 'Q29?'")

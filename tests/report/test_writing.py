@@ -104,6 +104,7 @@ def test_builds_can_be_chosen_and_a_shared_sample_counts_once(shop):
         return write_report(shop.folder / "report.html", workspace=shop.folder, **options)[1:3]
 
     assert held() == (4, 5)
+    assert "Samples 5 from 6 questions; repeated across builds: 1" in words(page_of(shop.folder))
     assert held(latest=True) == (3, 3)
     assert held(cultures=["日本"]) == (3, 4)
     assert held(cultures=["Japan:ja", "Brazil:pt-BR"]) == (2, 2)

@@ -41,9 +41,9 @@ function evidenceList(evidence) {
 function judgement({ origin, votes }) {
   const several = new Set(votes?.map(([, judge]) => judge)).size > 1;
   return [
-    origin && make("h5", "Where the classifier places it"),
+    origin && make("h4.minor", "Where the classifier places it"),
     origin && make("ul.bars", origin.map(([name, chance], place) => chanceBar(name, chance, place ? ".second" : ""))),
-    votes && make("h5", "The panel's votes: how likely people are to answer so"),
+    votes && make("h4.minor", "The panel's votes: how likely people are to answer so"),
     votes && make("ul.bars", votes.map(([persona, judge, chance]) =>
       chanceBar(several ? `${persona} (${judge})` : persona, chance, chance < 0.5 ? ".second" : ""))),
   ];
@@ -56,14 +56,13 @@ function candidateCard(candidate, row) {
     make("summary", votes ? `${votes} ${votes === 1 ? "vote" : "votes"} and origin` : "Origin; not put to the panel"),
     judgement(candidate),
   );
-  details.open = Boolean(candidate.chosen);
   return make(
     candidate.chosen ? "li.candidate.chosen" : "li.candidate",
     make("p.meta",
       candidate.chosen && make("span.tag.good", row.left ? "passed the judges" : "delivered"),
       candidate.flaw && make("span.tag.bad", candidate.flaw),
       candidate.contested && candidate.flaw !== "contested" && make("span.tag.warn", "contested"),
-      candidate.writer && make("bdi.hint", `Writer: ${candidate.writer}`)),
+      candidate.writer && make("bdi.hint", `Written as: ${candidate.writer}`)),
     prose("p", candidate.answer, row.language),
     candidate.scores.some((value) => value !== null) && make("p.meta", scoreLine(candidate.scores)),
     (candidate.origin || votes) && details,
@@ -75,7 +74,7 @@ function roundStep(round, index, row) {
     "li",
     make("h4", `Round ${index + 1}`),
     prose("p.question", round.question, row.language),
-    round.practice && [make("h5", "Written to draw out"), prose("p.hint", round.practice)],
+    round.practice && [make("h4.minor", "Written to draw out"), prose("p.hint", round.practice)],
     round.evidence && make("details", make("summary", "Evidence that the writers saw"), evidenceList(round.evidence)),
     round.candidates.length
       ? make("ul", round.candidates.map((candidate) => candidateCard(candidate, row)))
@@ -95,14 +94,16 @@ function reviewNote({ verdict, reviewer, consensus, salience, comment }) {
 
 function pathSections(path, row) {
   const start = path.start && path.start !== path.rounds[0].question;
+  const chosen = path.rounds.flatMap((round) => round.candidates).find((candidate) => candidate.chosen);
   return [
+    chosen && make("div.judgement", make("h3", "How it was judged"), judgement(chosen)),
+    make("h3", "The culture and its neighbours"),
+    make("p.hint", "What the model holds to be the practice in each, on: ", make("bdi", path.subject)),
+    make("dl.norms", path.norms.map(([name, norm]) => make("div", make("dt", make("bdi", name)), prose("dd", norm)))),
     make("h3", "Path through the rounds"),
     make("ol.rounds",
       start && make("li", make("h4", "Starting question"), prose("p.question", path.start)),
       path.rounds.map((round, index) => roundStep(round, index, row))),
-    make("h3", "The culture and its neighbours"),
-    make("p.hint", "What the model holds to be the practice in each, on: ", make("bdi", path.subject)),
-    make("dl.norms", path.norms.map(([name, norm]) => make("div", make("dt", make("bdi", name)), prose("dd", norm)))),
   ];
 }
 

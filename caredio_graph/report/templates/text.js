@@ -3,7 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const number = (count) => count.toLocaleString("en");
-const score = (value) => (value === null ? "–" : value.toFixed(2));
+const score = (value) => (value === null ? "–" : value.toFixed(2).replace("-0.00", "0.00"));
 
 /** An element from "tag.class", with strings, elements or lists of them. Empty children are skipped. */
 function make(name, ...children) {
