@@ -29,6 +29,9 @@ class Condition(_Part):
     unreadable: int = 0
     gain: float | None = None
     gain_interval: tuple[float, float] | None = None
+    gain_over_role_play: float | None = None
+    gain_over_role_play_interval: tuple[float, float] | None = None
+    by_culture: dict[str, float] = Field(default_factory=dict)
 
 
 class Point(_Part):
@@ -42,8 +45,10 @@ class Evaluation(_Part):
     created: datetime
     score: float
     n: int
+    metric: str = ""
     baseline: Baseline | None = None
     conditions: list[Condition] = Field(default_factory=list)
+    facts: list[Condition] | None = None
     confusion: dict[str, dict[str, float]] | None = None
     curve: list[Point] | None = None
 

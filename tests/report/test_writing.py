@@ -74,7 +74,8 @@ def test_no_address_or_key_is_shown(shop):
 
 
 def test_evaluations_claim_a_gain_only_where_the_interval_does(shop):
-    shop.evaluation()
+    kept = {"name": "after", "score": 0.9, "interval": [0.8, 1], "n": 9, "gain_over_role_play": 0.01}
+    shop.evaluation(facts=[kept], metric="accuracy")
     shop.evaluation("bare", benchmark="older", created="2026-01-01T00:00", conditions=[], baseline=None)
     shop.evaluation("other", score="high")
     written = write_report(shop.folder / "report.html", workspace=shop.folder)
@@ -83,10 +84,13 @@ def test_evaluations_claim_a_gain_only_where_the_interval_does(shop):
     assert text.index("culturalbench-easy: 61.0%") < text.index("older")
     for expected in (
         "2026-03-01 10:00 UTC · baseline (dashed): always A, 25.0%",
-        "role-play n = 200, 3 unreadable 52.0% 45.0% to 59.0% +2.0 points -3.0 to +7.0: no clear change",
-        "+11.0 points +6.0 to +16.0: a gain",
-        "-10.0 points -15.0 to -5.0: a loss",
-        "Japan China Japan 0.70 0.30 China 0.40 0.60",
+        "role-play n = 200, 3 unreadable 52.0% 45.0% to 59.0% +2.0 points over none",
+        "-3.0 to +7.0: no clear change",
+        "+11.0 points over none +6.0 to +16.0: a gain",
+        "-10.0 points over none -15.0 to -5.0: a loss",
+        "Japan China Japan 70.0% 30.0% China 40.0% 60.0%",
+        "keep the facts after n = 9, 0 unreadable 90.0% 80.0% to 100.0% +1.0 points over role-play",
+        "61.0% accuracy · openai:some-model",
         "50.0% 0 61.0% 100 Samples",
     ):
         assert expected in text

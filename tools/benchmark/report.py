@@ -15,11 +15,10 @@ from typing import Any
 
 from caredio_graph.report import write_report
 from caredio_graph.workspace import Workspace
-from tools.browser import chromium
+from tools.browser import Browser, chromium
 
 _TEXTS = ("question", "starting_question", "answer", "norms")
 _PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
-_TIMED = "const start = performance.now(); {}; " + _PAINTED + " return performance.now() - start"
 _SEARCH = "byId('search').value = arguments[0]; byId('search').dispatchEvent(new Event('input'))"
 
 
@@ -45,29 +44,42 @@ def replicate(dataset: Path, samples: int, workspace: Workspace) -> None:
             file.writelines(f"{json.dumps(varied(row, copy))}\n" for copy in range(copies) for row in rows)
 
 
+def _cpu_ms(browser: Browser) -> float:
+    """What the page's main thread has used since it started."""
+    metrics = browser.devtools("Performance.getMetrics")["metrics"]
+    return float(next(1_000 * each["value"] for each in metrics if each["name"] == "ThreadTime"))
+
+
+def _timed(browser: Browser, script: str, *arguments: str) -> tuple[int, int]:
+    """Wall and CPU milliseconds until the result is painted."""
+    cpu = _cpu_ms(browser)
+    wall = browser.run(
+        f"const at = performance.now(); {script}; {_PAINTED} return performance.now() - at", *arguments
+    )
+    return round(wall), round(_cpu_ms(browser) - cpu)
+
+
 def measure(folder: Path) -> dict[str, Any]:
     wall, cpu = time.perf_counter(), time.process_time()
     written = write_report(folder / "report.html", workspace=folder)
-    result = {
+    result: dict[str, Any] = {
         "samples": written.samples,
         "write_s": round(time.perf_counter() - wall, 1),
         "write_cpu_s": round(time.process_time() - cpu, 1),
         "megabytes": round(written.path.stat().st_size / 1e6, 1),
     }
     with chromium() as browser:
-        opened = []
-        for _ in range(3):
-            browser.visit(written.path.as_uri())
-            opened.append(browser.run(_PAINTED + " return performance.now()"))
+        browser.visit(written.path.as_uri())
+        opened = browser.run(_PAINTED + " return performance.now()")
+        browser.devtools("Performance.enable")
+        result |= {"open_ms": round(opened), "open_cpu_ms": round(_cpu_ms(browser))}
         browser.wait("rows.at(-1).folded")
         phrase = browser.run("return rows[0].answer")[:20]
-        searches = [browser.run(_TIMED.format(_SEARCH), phrase[:length]) for length in range(1, 21)]
-        return result | {
-            "open_ms": round(statistics.median(opened)),
-            "search_median_ms": round(statistics.median(searches)),
-            "search_slowest_ms": round(max(searches)),
-            "sample_ms": round(browser.run(_TIMED.format("await openEntry(view.found[0])"))),
-        }
+        searches = [_timed(browser, _SEARCH, phrase[:length]) for length in range(1, 21)]
+        for name, times in zip(("search_ms", "search_cpu_ms"), zip(*searches, strict=True), strict=True):
+            result[name] = {"median": statistics.median(times), "slowest": max(times)}
+        result["sample_ms"], result["sample_cpu_ms"] = _timed(browser, "await openEntry(view.found[0])")
+    return result
 
 
 def main() -> None:
