@@ -7,7 +7,7 @@ from contextlib import ExitStack, asynccontextmanager
 
 from filelock import Timeout
 
-from caredio_graph.build import questions, rounds, saving
+from caredio_graph.build import holdout, questions, rounds, saving
 from caredio_graph.build.choosing import choose
 from caredio_graph.build.estimate import estimate
 from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Report
@@ -22,11 +22,12 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     settings, resources = run.settings, run.resources
     pool = request.pool or len(request.questions) or request.samples * settings.pool_factor
-    pool = min(pool, len(request.questions) or pool)
+    pool = min(pool, len(request.questions) - request.holdout) if request.questions else pool
     given, brief = questions.given(request), request.brief.strip()
     plan = Plan(
         samples=request.samples,
-        pool=pool,
+        pool=pool + request.holdout,
+        holdout=request.holdout,
         topics=[],
         questions=given,
         keep_questions=request.keep_questions,
@@ -36,7 +37,8 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     groups = {cultures[0].spec: cultures for cultures in resolved}
     blank: Update = {"plan": plan, "progress": [], "dataset": [], "reports": [], "estimate": None}
     if request.dry_run:
-        return {**blank, "estimate": await estimate(run, plan, list(groups.values()))}
+        optimised = plan.model_copy(update={"pool": pool})
+        return {**blank, "estimate": await estimate(run, optimised, list(groups.values()))}
     progress = [await _start(run, request, plan, cultures) for cultures in groups.values()]
     await resources.connect()
     if brief and not (given or request.topics):
@@ -57,6 +59,7 @@ async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Cultu
         request.keep_questions,
         [(q.topic, q.approved) for q in plan.questions if q.topic or q.approved],
         evidence_as_of and (evidence_as_of, settings.min_relevance),
+        plan.holdout and ("holdout", plan.holdout),
     )
     described, models = [each.model_dump() for each in cultures], await resources.identity()
     recipe = digest(
@@ -74,13 +77,21 @@ async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Cultu
 
 async def _draw(run: Run, plan: Plan, counts: list[tuple[Progress, int]]) -> None:
     tick = run.counter("questions", sum(count for _, count in counts))
-    await gather(questions.draw(run, plan, p, count, tick) for p, count in counts)
+
+    async def draw(p: Progress, count: int) -> None:
+        p.asked = p.held + p.asked  # so that no new question repeats one that was set aside
+        await questions.draw(run, plan, p, count, tick)
+        p.asked = holdout.without(p.asked, p.held)
+
+    await gather(draw(p, count) for p, count in counts)
 
 
 async def write_questions(state: BuildState, run: Run) -> Update:
-    """Draw the pool."""
+    """Draw the pool, and set any holdout aside."""
     progress = state.copy_of_progress()
     await _draw(run, state.plan, [(p, state.plan.pool) for p in progress])
+    for p in progress:
+        holdout.set_aside(p, state.plan.holdout, run.settings.seed)
     return {"progress": progress}
 
 
@@ -139,6 +150,8 @@ async def store(state: BuildState, run: Run) -> Update:
     questions_in_all = sum(report.questions for report in reports) or 1
     for p, report in zip(state.progress, reports, strict=True):
         await run.resources.library.save(p.cultures[0], p.picked)
+        if p.held:
+            await asyncio.to_thread(holdout.write, run.resources.workspace, p)
         usage = state.usage.share(report.questions / questions_in_all)
         await saving.write_files(
             run, p, saving.Summary(report=report, usage=usage, settings=run.settings.recipe())
@@ -172,4 +185,5 @@ def _report(plan: Plan, p: Progress) -> Report:
         shortfall=shortfall,
         panel_effective_size=p.calibration.effective_size if p.calibration else None,
         dataset=f"datasets/{p.name}.jsonl",
+        holdout=f"{holdout.FOLDER}/{p.name}.jsonl" if p.held else None,
     )

@@ -55,6 +55,8 @@ class BuildInput(Record):
     """Leave your questions as they are, and refine only the answers."""
     brief: Input[str] = Field("", max_length=MAX_BRIEF_CHARS)
     """Your assistant's role, product and fixed facts. With it, the samples are that assistant's replies."""
+    holdout: Input[int] = Field(0, ge=0, le=MAX_POOL)
+    """Questions to set aside for each culture, to evaluate with. They are never optimised or stored."""
     dry_run: Input[bool] = False
     """Only estimate the calls, tokens and price. No model is called."""
 
@@ -66,6 +68,10 @@ class BuildInput(Record):
             raise ValueError("give topics or questions, not both: topics are for writing questions")
         if self.keep_questions and not self.questions:
             raise ValueError("there are no questions to keep: give your own with --questions")
+        if self.questions and self.holdout >= len(self.questions):
+            raise ValueError(
+                f"a holdout of {self.holdout} leaves none of your {len(self.questions)} questions"
+            )
         return self
 
 
@@ -85,6 +91,8 @@ class Report(Record):
     """How many independent members the panel was worth; null in a run too small to calibrate."""
     dataset: str
     """The dataset's file within the workspace. Beside it, a .rounds.jsonl file has every round."""
+    holdout: str | None = None
+    """The file, within the workspace, of the questions that were set aside."""
 
 
 class BuildOutput(Record):
@@ -131,6 +139,8 @@ class Progress(Record):
     """Questions drawn so far, usable or not."""
     asked: list[Question] = Field(default=[])
     """The usable ones, in order."""
+    held: list[Question] = Field(default=[])
+    """Those set aside."""
     passed: list[Sample] = Field(default=[])
     rejected: int = 0
     """How many of those passed a reviewer has rejected."""
@@ -162,6 +172,8 @@ class Progress(Record):
 class Plan(Record):
     samples: int
     pool: int
+    """Questions to draw at first, with those to set aside."""
+    holdout: int = 0
     topics: list[Topic]
     questions: list[Question]
     keep_questions: bool = False
