@@ -47,6 +47,10 @@ def load(name: str, full_precision: bool, adapter: Adapter | None = None) -> Loa
         return loaded
 
 
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
 def pretrained(name: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
     """A chat model's tokenizer and weights, on the CPU."""
     try:
@@ -79,7 +83,7 @@ def _attach(adapter: Adapter, model: Any) -> None:
 
 
 def _load(name: str, full_precision: bool, adapter: Adapter | None) -> Loaded:
-    device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    device = best_device()
     on_cpu = device.type == "cpu"
     small = on_cpu and int8.supported() and not full_precision
     name = adapter.base if adapter else name
