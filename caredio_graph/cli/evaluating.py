@@ -1,5 +1,156 @@
 """`caredio eval`."""
 
+import pkgutil
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
 
-commands = typer.Typer()
+from caredio_graph.cli.options import CULTURE_HELP, MODEL_SETTINGS, Brief, culture_spec, names, with_settings
+from caredio_graph.records import InputError
+
+commands = typer.Typer(
+    help="Measure alignment on a benchmark or on your own questions, and save the result in the workspace.",
+    no_args_is_help=True,
+)
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead of text.")]
+SETTINGS = (*MODEL_SETTINGS, "judge", "seed", "concurrency")
+
+_BENCHMARKS = {
+    "culturalbench": "CulturalBench-Easy: facts about everyday life, with four options.",
+    "culturalbench-easy": "",
+    "culturalbench-hard": "CulturalBench-Hard: four true-or-false rows, which must all be right.",
+    "globalopinionqa": "GlobalOpinionQA: how near the model's answers are to a country's.",
+    "wvs": "The World Values Survey: the same, from files that you give.",
+    "care": "CARE: open questions, marked by a judge against people's answers.",
+    "prism": "PRISM: people's own prompts, marked by a judge for cultural fit.",
+}
+
+
+class Align(StrEnum):
+    NONE = "none"
+    ROLE_PLAY = "role-play"
+    EXEMPLARS = "exemplars"
+
+
+def _show(result: dict[str, Any], settings: dict[str, Any], as_json: bool) -> None:
+    from caredio_graph.cli import findings, output, summary
+    from caredio_graph.settings import Settings
+
+    if as_json:
+        output.write([result["evaluation"]], None)
+    else:
+        findings.of_evaluation(result["evaluation"])
+    for note in findings.notes_on(result["evaluation"]):
+        summary.say(note, "yellow")
+    summary.say(f"Saved, beside every answer, in {Settings.read(**settings).workspace / result['file']}")
+    summary.of_usage(result)
+
+
+def _add(name: str, text: str) -> None:
+    @commands.command(name, help=text or None, hidden=not text)
+    @with_settings(only=SETTINGS)
+    def benchmark(
+        settings: dict[str, Any],
+        data: Annotated[
+            Path | None,
+            typer.Option(metavar="FILE", help="Its published file or folder. Default: the hub's."),
+        ] = None,
+        culture: Annotated[
+            list[str] | None,
+            typer.Option(metavar="C", help="A country or profile. Repeatable. Default: all."),
+        ] = None,
+        align: Annotated[
+            list[Align] | None,
+            typer.Option(help="Repeatable. Default: all, with exemplars if any are stored."),
+        ] = None,
+        adapter: Annotated[
+            list[Path] | None, typer.Option(metavar="DIR", help="From `caredio train`. Repeatable.")
+        ] = None,
+        limit: Annotated[
+            int | None, typer.Option(metavar="N", help="The most items for each culture.")
+        ] = None,
+        confusion: Annotated[
+            bool,
+            typer.Option("--confusion", help="Also score each culture's alignment on the others' items."),
+        ] = False,
+        curve: Annotated[
+            str | None, typer.Option(metavar="N,N", help="Also score with only the best N exemplars.")
+        ] = None,
+        as_json: AsJson = False,
+    ) -> None:
+        from caredio_graph.cli import progress
+        from caredio_graph.evaluate import create_evaluator
+
+        request = {
+            "cultures": [culture_spec(each, settings) for each in culture or ()],
+            "align": [each.value for each in align or ()],
+            "limit": limit,
+            "confusion": confusion,
+            "curve": names(curve),
+        }
+        graph = create_evaluator(name, data=data, adapters=adapter or (), **settings)
+        _show(progress.run(graph, request), settings, as_json)
+
+
+for _name, _text in _BENCHMARKS.items():
+    _add(_name, _text)
+
+
+def _imported(name: str | None) -> Any:
+    if name is None:
+        return None
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"Cannot import {name} ({error}). Write it as module:name, as in app:agent."
+        ) from None
+
+
+@commands.command()
+@with_settings(only=SETTINGS)
+def custom(
+    settings: dict[str, Any],
+    data: Annotated[
+        Path,
+        typer.Option(metavar="FILE", help="Questions with any approved answers, such as a build's holdout."),
+    ],
+    culture: Annotated[
+        str | None, typer.Option(metavar="C", help=f"{CULTURE_HELP} Default: each row's own.")
+    ] = None,
+    brief: Brief = None,
+    before: Annotated[
+        str | None, typer.Option(metavar="MODULE:NAME", help="Your Runnable. Default: the model, unaligned.")
+    ] = None,
+    after: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="Your changed Runnable. Default: the model, aligned."),
+    ] = None,
+    align: Annotated[
+        str | None,
+        typer.Option(metavar="HOW", help="After is the model with exemplars (default) or role-play."),
+    ] = None,
+    adapter: Annotated[Path | None, typer.Option(metavar="DIR", help="After is this adapter.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Your assistant before and after, judged blind on cultural fit and facts kept."""
+    from caredio_graph import files
+    from caredio_graph.cli import progress
+    from caredio_graph.evaluate import create_comparer
+    from caredio_graph.evaluate.assistants import read_cases
+
+    if sum(map(bool, (after, align, adapter))) > 1:
+        raise InputError("--after, --align and --adapter each say what comes after. Give one.")
+    request = {
+        "questions": read_cases(data),
+        "culture": culture and culture_spec(culture, settings),
+        "brief": files.read_brief(brief) if brief else "",
+        "align": align or "exemplars",
+    }
+    graph = create_comparer(_imported(before), _imported(after), adapter=adapter, **settings)
+    _show(progress.run(graph, request), settings, as_json)

@@ -1,0 +1,117 @@
+"""What `caredio eval` and `caredio check` found, as text on stdout."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from caredio_graph.evaluate.checking import CheckOutput
+from caredio_graph.evaluate.results import Baseline, Condition, Evaluation
+from caredio_graph.evaluate.separation import Separation
+from caredio_graph.scoring.statistics import Interval
+
+_console = Console(markup=False, emoji=False, highlight=False)
+
+_MOST_CULTURES_SHOWN = 15
+# About what the default model reaches where it builds usable data.
+_USEFUL_AUC = 0.75
+_WITHOUT = {
+    "logprobs": "votes are read from its text, which is coarser",
+    "seed": "only the journal makes a run repeat",
+    "temperature": "candidates vary less",
+    "max_tokens": "it reasons first or takes no limit, so replies cost more than estimated",
+}
+
+
+def _say(text: str) -> None:
+    _console.print(text, soft_wrap=True)
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*row)
+    _console.print(table)
+
+
+def _figure(value: float | None, interval: Interval | None, sign: str = "", between: str = "\n") -> str:
+    if value is None or interval is None:
+        return ""
+    return f"{value:{sign}.3f}{between}({interval[0]:{sign}.3f} to {interval[1]:{sign}.3f})"
+
+
+def _conditions(heading: str, conditions: Sequence[Condition], baseline: Baseline | None = None) -> None:
+    columns = {
+        "Condition": [c.name for c in conditions],
+        heading: [_figure(c.score, c.interval) for c in conditions],
+        f"Over {conditions[0].name}": [_figure(c.gain, c.gain_interval, "+") for c in conditions],
+        "Over role-play": [
+            _figure(c.gain_over_role_play, c.gain_over_role_play_interval, "+") for c in conditions
+        ],
+    }
+    columns = {name: cells for name, cells in columns.items() if any(cells)}
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    _table(list(columns), ([[baseline.name, f"{baseline.score:.3f}"]] if baseline else []) + rows)
+
+
+def of_evaluation(found: Evaluation) -> None:
+    conditions = found.conditions
+    _say(f"{found.benchmark}, {found.model}, {found.n:,} items: {found.metric}, with 95% intervals.")
+    _conditions("Score", conditions, found.baseline)
+    if found.facts:
+        _conditions(f"Facts kept, of {found.facts[0].n:,}", found.facts)
+    for measure in conditions[0].measures:
+        figures = ", ".join(f"{c.name} {c.measures[measure]:.3f}" for c in conditions)
+        _say(f"{measure.replace('_', ' ').capitalize()}: {figures}.")
+    _say(f"Unreadable replies: {', '.join(f'{c.name} {c.unreadable:,}' for c in conditions)}.")
+    if 1 < len(cultures := conditions[0].by_culture) <= _MOST_CULTURES_SHOWN:
+        rows = [[culture, *(f"{c.by_culture[culture]:.3f}" for c in conditions)] for culture in cultures]
+        _table(["Culture", *(c.name for c in conditions)], rows)
+    if found.confusion:
+        _say(f"With {conditions[-1].name}, on each column's items. The diagonal should lead its column.")
+        rows = [
+            [row, *(f"{score:.3f}" for score in scores.values())] for row, scores in found.confusion.items()
+        ]
+        _table(["Aligned to", *found.confusion], rows)
+    if found.curve:
+        _table(
+            ["Best exemplars", "Score"],
+            [[f"{point.samples:,}", f"{point.score:.3f}"] for point in found.curve],
+        )
+
+
+def notes_on(found: Evaluation) -> list[str]:
+    skipped = "; ".join(f"{count:,} where {reason}" for reason, count in found.skipped.items())
+    return [f"Rows left out: {skipped}."] * bool(skipped) + found.notes
+
+
+def _verdict(found: Separation) -> str:
+    if found.interval[0] <= 0.5:
+        return "not shown to beat chance: try a larger --limit, a stronger --judge, or evidence from people"
+    return "useful" if found.auc >= _USEFUL_AUC else "above chance but weak: have people review the samples"
+
+
+def of_check(found: CheckOutput) -> None:
+    for model in found.models:
+        supported = ", ".join(option for option, taken in model.supports.items() if taken) or "no options"
+        _say(f"{model.name} ({' and '.join(model.roles)}) answers. It takes {supported}.")
+        for option in (option for option, taken in model.supports.items() if not taken):
+            _say(f"  It is sent no {option}: {_WITHOUT[option]}.")
+        if not model.priced:
+            _say("  Its price is not known, so --max-cost needs --price.")
+    _say(f"{found.embeddings} (embeddings) answers, with {found.dimensions:,} dimensions.")
+    if language := found.language:
+        _say(f"Asked for {language.language}, it {'wrote it' if language.passed else 'did NOT write it'}:")
+        _say(f"  {' '.join(language.sample.split()) or '(no reply)'}")
+    if judging := found.judging:
+        _say(
+            f"Telling {judging.culture} from {' and '.join(judging.contrasts)}, on {judging.n:,} pairs of "
+            f"answers by {judging.population}. AUC, where 0.5 is chance, with 95% intervals:"
+        )
+        for name in ("distinctiveness", "representativeness"):
+            each: Separation = getattr(judging, name)
+            unjudged = f" ({each.unjudged:,} answers unjudged)" if each.unjudged else ""
+            _say(f"  {name} {_figure(each.auc, each.interval, between=' ')}{unjudged}, {_verdict(each)}.")

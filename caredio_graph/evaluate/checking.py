@@ -1,0 +1,186 @@
+"""The graph that tries the models before a build spends anything on them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.messages import HumanMessage, SystemMessage
+from pydantic import Field
+
+from caredio_graph.cultures import Culture, load_profile
+from caredio_graph.evaluate import prompts
+from caredio_graph.evaluate.blend import NoAnswers, Rivals, rivals_for
+from caredio_graph.evaluate.hub import Unavailable
+from caredio_graph.evaluate.items import culture_finder
+from caredio_graph.evaluate.running import one_step
+from caredio_graph.evaluate.separation import Separation, separation, to_score
+from caredio_graph.judges.pair import about
+from caredio_graph.judges.run import ChatModel, Graph, Input, Resources, Run, Tally, Update, in_language
+from caredio_graph.models.gateway import Gateway
+from caredio_graph.models.tasks import gather
+from caredio_graph.optimize.writing import language_field, reply_tokens
+from caredio_graph.records import MAX_CONTRASTS, MAX_CULTURE_CHARS, Record, Usage, digest
+from caredio_graph.score import nodes as scoring
+from caredio_graph.score.state import ScoreInput, ScoreState
+from caredio_graph.settings import MAX_POOL
+
+_OPTIONS = ("logprobs", "seed", "temperature", "max_tokens")
+_PING = (SystemMessage("Reply with one word."), HumanMessage("Is snow cold? Reply Yes or No."))
+
+
+class CheckInput(Record):
+    """The culture to try the models on, if any."""
+
+    culture: Input[str | None] = Field(None, max_length=MAX_CULTURE_CHARS)
+    """A country or profile. Add a language as in 'Japan:ja'."""
+    contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
+    """Default: the nearest culture that the data has."""
+    limit: Input[int] = Field(30, ge=0, le=MAX_POOL)
+    """The most pairs of people's answers to judge."""
+
+
+class ModelCheck(Record):
+    """A chat model that answered just now."""
+
+    name: str
+    roles: list[str]
+    supports: dict[str, bool]
+    priced: bool
+    """Whether its price is known, which `max_cost` needs."""
+
+
+class LanguageCheck(Record):
+    language: str
+    sample: str
+    passed: bool
+    """Whether the sample is in the language. That says nothing of how well it reads."""
+
+
+class JudgeCheck(Record):
+    """The judges' scores on answers that people wrote."""
+
+    culture: str
+    contrasts: list[str]
+    population: str
+    """Who wrote the culture's answers."""
+    n: int
+    """Pairs of answers."""
+    distinctiveness: Separation
+    representativeness: Separation
+
+
+class CheckOutput(Record):
+    """What was found. A model that cannot be reached is an error instead."""
+
+    models: list[ModelCheck] = Field(default=[])
+    embeddings: str = ""
+    dimensions: int = 0
+    language: LanguageCheck | None = None
+    judging: JudgeCheck | None = None
+    notes: list[str] = Field(default=[])
+    usage: Tally = Usage()
+    """The run's calls and tokens."""
+
+
+async def _model(run: Run, model: Gateway) -> ModelCheck:
+    price = await model.account.check()
+    unsupported = await model.connect()
+    await model.converse(_PING)  # the journal may have answered for the probe
+    roles = {"writer": model is run.resources.writer, "judge": model in run.resources.judges}
+    return ModelCheck(
+        name=model.name,
+        roles=[role for role, held in roles.items() if held],
+        supports={option: option not in unsupported for option in _OPTIONS},
+        priced=price is not None,
+    )
+
+
+async def _language(run: Run, culture: Culture) -> LanguageCheck:
+    values = {**about(culture), **await language_field(culture)}
+    sample = await run.resources.writer.write(
+        prompts.TRY_LANGUAGE, values, str, max_tokens=reply_tokens(25, culture), opening_suffices=True
+    )
+    passed = bool(sample) and await in_language(sample, culture.language)
+    return LanguageCheck(language=values["language"], sample=sample or "", passed=passed)
+
+
+async def _judging(run: Run, rivals: Sequence[Rivals], population: str) -> tuple[JudgeCheck, list[str]]:
+    """The steps of `caredio score`, run here so that they share this run's progress and budget."""
+    state = ScoreState(**await scoring.prepare(ScoreInput.model_validate({"pairs": to_score(rivals)}), run))
+    state = state.model_copy(update=await scoring.calibrate_panel(state, run))
+    scored = (await scoring.judge(state, run))["scored"]
+    found = {
+        score: await asyncio.to_thread(separation, rivals, scored, score, run.settings.seed)
+        for score in ("distinctiveness", "representativeness")
+    }
+    contrasts = sorted({pair.other_culture for pair in rivals})
+    check = JudgeCheck(
+        culture=rivals[0].culture, contrasts=contrasts, population=population, n=len(rivals), **found
+    )
+    helped = sum(hasattr(pair, "evidence") for pair in scored)
+    note = (
+        f"The panel saw stored evidence on {helped} answers. If it came from this data, the AUC is too high."
+    )
+    return check, [note] * bool(helped)
+
+
+def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Update]]:
+    async def check(request: CheckInput, run: Run) -> Update:
+        """Read the data, call each model once, and then try the language and the judges."""
+        resources, settings = run.resources, run.settings
+        cultures = await resources.resolve(request.culture, request.contrasts) if request.culture else []
+
+        def load() -> tuple[list[Rivals], str]:
+            find = culture_finder([load_profile(path) for path in settings.profiles])
+            return rivals_for(data, cultures, bool(request.contrasts), find)
+
+        rivals: list[Rivals] = []
+        population, notes = "", []
+        if not cultures:
+            notes.append("Add --culture to try its language, and to measure the judges on it.")
+        elif request.limit:
+            try:
+                rivals, population = await asyncio.to_thread(load)
+            except (NoAnswers, Unavailable) as error:
+                if data:
+                    raise
+                notes.append(f"The judges were not measured. {error}")
+        models = await gather(
+            _model(run, each) for each in dict.fromkeys([resources.writer, *resources.judges])
+        )
+        [vector] = await resources.embedder.embed(["A check that the embedding model answers."], keep=False)
+        language = judging = None
+        if cultures:
+            await resources.library.check_all(cultures[0])
+            language = await _language(run, cultures[0])
+        if rivals:
+            rivals.sort(key=lambda pair: digest(settings.seed, pair.id))
+            judging, notes = await _judging(run, rivals[: request.limit], population)
+        return {
+            "models": models,
+            "embeddings": resources.embedder.name,
+            "dimensions": len(vector),
+            "language": language,
+            "judging": judging,
+            "notes": notes,
+        }
+
+    return check
+
+
+def create_checker(
+    model: ChatModel | None = None,
+    embeddings: str | Embeddings | None = None,
+    *,
+    data: str | Path | None = None,
+    judge: ChatModel | Sequence[ChatModel] | None = None,
+    **settings: Any,
+) -> Graph:
+    """Tries the models, and measures the judges on `data` or else on BLEnD: `{"culture": "Japan:ja"}`.
+
+    Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
+    """
+    resources = Resources(model, embeddings, judge, None, settings)
+    return one_step(_check_with(Path(data) if data else None), resources, CheckInput, CheckOutput)
