@@ -8,12 +8,13 @@ from pydantic import Field
 
 from caredio_graph.cultures import Culture
 from caredio_graph.integrations import prompts
-from caredio_graph.judges.library import EVIDENCE_SHOWN
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Resources
 from caredio_graph.records import Evidence, Record, Sample
 
 EXEMPLARS_SHOWN = 3
+# More than the loop takes, since one call reads them, and the right one is often not the nearest.
+EVIDENCE_SHOWN = 8
 MAX_EXEMPLARS = 50
 
 

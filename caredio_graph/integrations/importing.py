@@ -9,7 +9,7 @@ from caredio_graph.files.material import Entry
 from caredio_graph.records import Evidence, InputError, Sample, digest, explain, sample_id
 
 # A survey's long tail says little, and would crowd a prompt.
-_SURVEY_ANSWERS = 8
+_SURVEY_ANSWERS = 5
 
 
 def _evidence(culture: Culture, entry: Entry, text: str) -> Evidence:
@@ -19,10 +19,9 @@ def _evidence(culture: Culture, entry: Entry, text: str) -> Evidence:
 
 def _survey(culture: Culture, entries: Sequence[Entry]) -> Evidence:
     top = sorted(entries, key=lambda entry: -(entry.support or 0))[:_SURVEY_ANSWERS]
-    answers = "; ".join(f"{entry.answer} ({entry.shown_support})" for entry in top)
-    return _evidence(
-        culture, top[0], f'Asked "{top[0].question}", people answered, most often first: {answers}.'
-    )
+    first, *others = (f"{entry.answer} ({entry.shown_support})" for entry in top)
+    rest = f" Then: {'; '.join(others)}." if others else ""
+    return _evidence(culture, top[0], f"{top[0].question} Most common answer: {first}.{rest}")
 
 
 def _exemplar(culture: Culture, entry: Entry) -> Sample:
@@ -53,7 +52,7 @@ def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample]
         elif entry.answer:
             exemplars.append(_exemplar(culture, entry))
             if not exemplars[-1].model:
-                evidence.append(_evidence(culture, entry, f'Asked "{entry.question}": {entry.answer}'))
+                evidence.append(_evidence(culture, entry, f"{entry.question} {entry.answer}"))
     if stray := next((s for s in exemplars if (s.question, s.source) in surveys and not s.model), None):
         raise InputError(
             f"The answer {stray.answer[:60]!r} has no share or count, though others to "

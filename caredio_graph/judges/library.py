@@ -1,6 +1,7 @@
 """The store together with the embedding model: what is saved, what is relevant, what was reviewed."""
 
 import asyncio
+import re
 import threading
 import time
 from collections.abc import Sequence
@@ -23,7 +24,8 @@ EVIDENCE_SHOWN = 3
 # Evidence is found by a short text, which scores higher than a pair, and it overrules the model.
 _STRICTER = 0.1
 # Evidence this much less relevant than the best answers some other question, and misleads a small model.
-_BEHIND_THE_BEST = 0.12
+_BEHIND_THE_BEST = 0.15
+_MASK = re.compile(r" ?(?:\b(?:in|from|of|to) )?(?:the )?\[\w+\](?:'s)?")
 _SAME_VECTOR = 0.98
 # Embedding models differ in how alike they find unrelated texts: from about 0.1 to 0.8.
 _UNRELATED = (
@@ -38,7 +40,9 @@ _UNRELATED = (
 
 async def _nameless(culture: Culture, texts: Sequence[str]) -> list[str]:
     """Two texts that both name the country look alike, whatever they are about."""
-    return await asyncio.to_thread(lambda: [mask_names(text, [culture]) for text in texts])
+    return await asyncio.to_thread(
+        lambda: [_MASK.sub("", mask_names(t, [culture])).strip() or t for t in texts]
+    )
 
 
 class Library:

@@ -39,9 +39,9 @@ def test_notes_answers_and_surveys_each_become_what_they_are(store, add):
     assert add(table) == {"exemplars": 0, "evidence": 0}
     assert {(each.text, each.source) for each in store.records("Japan", "evidence")} == {
         ("Chopsticks are never stood in rice.", "people.csv"),
-        ('Asked "Do you tip?": Never.', "the Osaka team"),
+        ("Do you tip? Never.", "the Osaka team"),
         (
-            'Asked "Best fruit?", people answered, most often first: mandarin (60%); apple (12,5%).',
+            "Best fruit? Most common answer: mandarin (60%). Then: apple (12,5%).",
             "people.csv",
         ),
     }

@@ -44,6 +44,7 @@ async def _right(label: str, items: dict[str, Any], workspace: Path) -> int:
 def main(
     file: Annotated[Path, typer.Argument(help="BLEnD's annotations for South Korea, as JSON.")],
     workspace: Annotated[Path, typer.Option(help="Holds one empty and one loaded workspace.")],
+    without: Annotated[bool, typer.Option(help="Ask without the evidence too.")] = True,
 ) -> None:
     items = json.loads(file.read_bytes())
     rows = [
@@ -53,7 +54,7 @@ def main(
         if each["en_answers"]
     ]
     CultureStore(workspace=workspace / "loaded").add(rows, CULTURE)
-    for label in ("loaded", "empty"):
+    for label in ("loaded", "empty")[: 1 + without]:
         print(f"{label}: {asyncio.run(_right(label, items, workspace / label))} of {len(REWORDED)}")
 
 
