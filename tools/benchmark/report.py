@@ -29,7 +29,7 @@ def varied(value: Any, copy: int, key: str = "") -> Any:
     if isinstance(value, list):
         return [varied(item, copy, key) for item in value]
     if isinstance(value, float):
-        return value * random.Random(f"{copy}{value}").uniform(0.7, 1)
+        return value * (1 - (value * 997 * copy) % 0.3)
     if key in _TEXTS:
         words = value.split()
         return " ".join([*random.Random(f"{copy}{value}").sample(words, len(words)), f"n{copy}"])
@@ -45,7 +45,7 @@ def replicate(dataset: Path, samples: int, workspace: Workspace) -> None:
 
 
 def _cpu_ms(browser: Browser) -> float:
-    """What the page's main thread has used since it started."""
+    """What the page's main thread has used."""
     metrics = browser.devtools("Performance.getMetrics")["metrics"]
     return float(next(1_000 * each["value"] for each in metrics if each["name"] == "ThreadTime"))
 
@@ -69,9 +69,9 @@ def measure(folder: Path) -> dict[str, Any]:
         "megabytes": round(written.path.stat().st_size / 1e6, 1),
     }
     with chromium() as browser:
+        browser.devtools("Performance.enable")
         browser.visit(written.path.as_uri())
         opened = browser.run(_PAINTED + " return performance.now()")
-        browser.devtools("Performance.enable")
         result |= {"open_ms": round(opened), "open_cpu_ms": round(_cpu_ms(browser))}
         browser.wait("rows.at(-1).folded")
         phrase = browser.run("return rows[0].answer")[:20]
