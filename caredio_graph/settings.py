@@ -4,7 +4,15 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from caredio_graph.records import InputError, explain
@@ -15,6 +23,7 @@ MAX_SAMPLES = 5_000
 MAX_POOL = 20_000
 MAX_PAIRS = 200_000
 MAX_CULTURES = 50
+TOKEN = r"[A-Za-z0-9._~+/=-]+"
 
 Classifier = Literal["model", "embeddings", "both"]
 
@@ -76,6 +85,10 @@ class Settings(BaseSettings):
     chroma_url: str | None = Field(None, pattern=r"^https?://", repr=False)
     profiles: Annotated[list[Path], NoDecode] = Field(default_factory=list)
 
+    server: str = Field("", pattern=r"^(https?://|$)", repr=False)
+    server_token: SecretStr | None = Field(None, exclude=True)
+    server_timeout: float = Field(1_800, gt=0)
+
     answer_words: int = Field(ge=10, le=500)
     candidates: int = Field(ge=1, le=8)
     shortlist: int = Field(ge=1, le=8)
@@ -114,6 +127,13 @@ class Settings(BaseSettings):
             )
         return prices
 
+    @field_validator("server_token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        if token and not re.fullmatch(TOKEN, token.get_secret_value()):
+            raise ValueError("give the token alone, without its name, a space or a line break")
+        return token
+
     @model_validator(mode="before")
     @classmethod
     def _sizes_follow_the_model(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -140,7 +160,8 @@ class Settings(BaseSettings):
     def recipe(self) -> dict[str, Any]:
         """The settings that decide what a build without evidence delivers."""
         pace = {"concurrency", "timeout", "retries", "max_cost", "max_tokens", "price"}
-        return self.model_dump(mode="json", exclude=pace | {"workspace", "chroma_url", "min_relevance"})
+        places = {"workspace", "chroma_url", "server", "server_timeout"}
+        return self.model_dump(mode="json", exclude=pace | places | {"min_relevance"})
 
     def under(self, context: Any) -> Self:
         """These settings with a run's choices. As a subgraph, the context may be any parent's object."""

@@ -1,3 +1,3 @@
-from caredio_graph import create_builder
+from caredio_graph.serving import graphs
 
-graph = create_builder()
+graph = graphs.build

@@ -1,3 +1,3 @@
-from caredio_graph import create_chat
+from caredio_graph.serving import graphs
 
-graph = create_chat()
+graph = graphs.chat

@@ -1,3 +1,3 @@
-from caredio_graph import create_optimizer
+from caredio_graph.serving import graphs
 
-graph = create_optimizer()
+graph = graphs.optimize

@@ -1,3 +1,3 @@
-from caredio_graph import create_reviewer
+from caredio_graph.serving import graphs
 
-graph = create_reviewer()
+graph = graphs.review

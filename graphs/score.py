@@ -1,3 +1,3 @@
-from caredio_graph import create_scorer
+from caredio_graph.serving import graphs
 
-graph = create_scorer()
+graph = graphs.score

@@ -7,7 +7,8 @@ from langchain_core.embeddings import Embeddings
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from caredio_graph.build import nodes
+from caredio_graph.build import nodes, remote
+from caredio_graph.build.handover import Surveyor
 from caredio_graph.build.rounds import Loop
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
 from caredio_graph.judges.run import ChatModel, Graph, Resources, Run, node
@@ -17,7 +18,7 @@ from caredio_graph.optimize.state import Assignment, OptimizeOutput
 from caredio_graph.settings import Context
 
 
-def _here(optimizer: Graph) -> Loop:
+def here(optimizer: Graph) -> Loop:
     # The journal resumes a build, so checkpoints within each question would only cost time and disk.
     graph = optimizer.copy({"checkpointer": False})
 
@@ -48,8 +49,12 @@ def create_builder(
     resources = Resources(model, embeddings, judge, prompts, settings)
     optimizer = stepwise_optimizer(resources)
     graph = StateGraph(BuildState, Context, input_schema=BuildInput, output_schema=BuildOutput)
-    graph.add_node("prepare", node(nodes.prepare, resources, first=True), input_schema=BuildInput)
-    graph.add_node("optimize", node(nodes.optimize_with(_here(optimizer)), resources, subgraph=optimizer))
+    prepare, optimize = nodes.prepare, nodes.optimize_with(here(optimizer))
+    if resources.settings.server:
+        workers = remote.Workers(Surveyor(resources, prompts or {}))
+        prepare, optimize = workers.prepare, workers.optimize
+    graph.add_node("prepare", node(prepare, resources, first=True), input_schema=BuildInput)
+    graph.add_node("optimize", node(optimize, resources, subgraph=optimizer))
     for step in (nodes.write_questions, nodes.store):
         graph.add_node(step.__name__, node(step, resources))
     graph.add_edge(START, "prepare")

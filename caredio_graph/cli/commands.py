@@ -67,6 +67,12 @@ def build(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only estimate the calls, tokens and price. Calls no model.")
     ] = False,
+    server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="Hand the questions to this server's workers. Token: CAREDIO_SERVER_TOKEN."
+        ),
+    ] = None,
     out: Out = None,
 ) -> None:
     """Build a dataset for each culture, and store it in the workspace."""
@@ -90,7 +96,7 @@ def build(
         "brief": files.read_brief(brief) if brief else "",
         "dry_run": dry_run,
     }
-    result = progress.run(caredio_graph.create_builder(**settings), request)
+    result = progress.run(caredio_graph.create_builder(server=server, **settings), request)
     if dry_run:
         output.write([result["estimate"]], None)
         summary.of_estimate(result["estimate"], caredio_graph.Settings.read(**settings))

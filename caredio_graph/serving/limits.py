@@ -1,0 +1,164 @@
+"""The operator's ceilings on one run of a served graph."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import Any, Self
+
+from pydantic import BaseModel, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from caredio_graph.build.state import BuildInput, BuildState, Progress
+from caredio_graph.cultures import Culture
+from caredio_graph.integrations.chat import ChatInput, ChatState
+from caredio_graph.optimize.state import Assignment, Job, OptimizeState
+from caredio_graph.records import MAX_CONTRASTS, InputError, Round, Usage, explain
+from caredio_graph.score.state import Group, ScoreState
+from caredio_graph.settings import Context
+
+# No run makes a state past these, so only an edited or forged one meets them.
+_TEXT_CHARS = 100_000
+_LOOP_CHARS = 4_000_000
+_CULTURE_CHARS = 20_000
+_ROUNDS = 10
+_CANDIDATES = 10
+_CLOCK_SECONDS = 60
+_FILE_NAME = re.compile(r"[\w-]{1,150}")
+
+_UNITS = {
+    "samples": "samples over all cultures",
+    "questions": "questions over all cultures",
+    "rows": "items in one list",
+    "characters": "characters of text",
+    "rounds": "rounds",
+    "candidates": "candidates in a round",
+    "answer_words": "words in an answer",
+}
+
+
+class Limits(BaseSettings):
+    """Each field is also a `CAREDIO_LIMIT_*` environment variable."""
+
+    model_config = SettingsConfigDict(env_prefix="CAREDIO_LIMIT_", env_ignore_empty=True)
+
+    samples: int = Field(default=200, ge=1)
+    questions: int = Field(default=1_000, ge=1)
+    rows: int = Field(default=1_000, ge=1)
+    characters: int = Field(default=1_000_000, ge=1)
+    rounds: int = Field(default=8, ge=1)
+    candidates: int = Field(default=8, ge=1)
+    answer_words: int = Field(default=500, ge=1)
+
+    @classmethod
+    def read(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            raise InputError(f"Bad CAREDIO_LIMIT_* variable. {explain(error)}.") from None
+
+    def check(self, state: object, context: object, *, request: bool) -> None:
+        """Refuse what a node is about to work on, be it a request or a state, if it asks too much."""
+        if not isinstance(state, BaseModel):
+            raise InputError("A step takes the graph's state, and no input of its own.")
+        choices = Context.model_validate(context or {}, from_attributes=True)
+        asked = [(name, value) for name, value in choices if name in _UNITS and value]
+        for name, amount in (*asked, *_demands(state), *(_bulk(state) if request else ())):
+            if amount > (ceiling := getattr(self, name)):
+                raise InputError(
+                    f"This server takes at most {ceiling:,} {_UNITS[name]}, and the request has {amount:,}. "
+                    f"Ask for less, or have its operator raise CAREDIO_LIMIT_{name.upper()}."
+                )
+        for part in () if request else _parts(_derived(state)):
+            if flaw := _flaw(part):
+                raise InputError(f"No run makes this state: it has {flaw}.")
+
+
+def _parts(value: object) -> Iterator[Any]:
+    """A value, and all that it holds."""
+    todo = [value]
+    while todo:
+        yield (part := todo.pop())
+        if isinstance(part, BaseModel):
+            todo += (field for _, field in part)
+            todo += part.model_extra or ()
+        elif isinstance(part, dict):
+            todo += (*part, *part.values())
+        elif isinstance(part, list | tuple):
+            todo += part
+
+
+def _characters(*values: object) -> int:
+    """Anything but a text counts as one, so that many empty things are not free."""
+    return sum(max(len(part), 1) if isinstance(part, str) else 1 for part in _parts(values))
+
+
+def _bulk(request: BaseModel) -> Iterator[tuple[str, int]]:
+    """The size of any graph's request."""
+    yield from (("rows", len(field)) for _, field in request if isinstance(field, list))
+    if not isinstance(request, ChatInput):
+        yield "characters", _characters(request)
+
+
+def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
+    """The work that a request or a state calls for. A state never counts for more than its request."""
+    match state:
+        case BuildInput(cultures=cultures):
+            yield "samples", state.samples * len(cultures)
+            yield "questions", (state.pool or len(state.questions)) * len(cultures)
+        case BuildState(plan=plan, progress=progress):
+            yield "samples", plan.samples * len(progress)
+            yield "questions", plan.pool * len(progress)
+            # A build draws at most two pools.
+            yield "questions", sum(max(len(p.asked), len(p.passed), len(p.picked)) for p in progress) // 2
+            yield "characters", len(plan.brief) + sum(len(q.text + q.approved) for q in plan.questions)
+        case Assignment(job=job) | OptimizeState(job=job):
+            yield "candidates", job.candidates or 0
+            yield "characters", len(job.question + job.topic + job.brief + job.approved)
+        case ScoreState(job=scoring, groups=groups):
+            yield "rows", max(len(scoring.pairs), sum(max(len(group.rows), 1) for group in groups))
+            yield "characters", _characters(scoring.pairs)
+        case ChatInput(messages=messages):
+            yield "characters", _characters([message.content for message in messages])
+        case ChatState(messages=messages):
+            yield "rows", len(messages)
+            yield "characters", _characters([message.content for message in messages])
+
+
+def _derived(state: BaseModel) -> object:
+    """A state without the caller's own messages or pairs, which `characters` bounds."""
+    match state:
+        case ChatState():
+            return state.model_copy(update={"messages": []})
+        case ScoreState():
+            return state.job.model_copy(update={"pairs": []}), state.groups, state.usage
+    return state
+
+
+def _flaw(part: object) -> str | None:
+    """What marks one part of a state as edited past what the nodes allow for."""
+    match part:
+        case str() if len(part) > _TEXT_CHARS:
+            return f"a text of over {_TEXT_CHARS:,} characters"
+        case Usage() if any((amount or 0) < 0 for _, amount in part):
+            return "a negative usage"
+        case Progress() if not _FILE_NAME.fullmatch(part.name):
+            return "a name that is not a plain file's"
+        case Progress() if part.drawn < 0:
+            return "a negative count of questions"
+        case Job() | Progress() | Group() if not 1 < len(part.cultures) <= 1 + MAX_CONTRASTS:
+            return f"no contrast, or over {MAX_CONTRASTS}"
+        case Job() if part.candidates is not None and not 1 <= part.candidates <= _CANDIDATES:
+            return "an impossible number of candidates"
+        case Culture() if _characters(part) > _CULTURE_CHARS:
+            return f"a culture of over {_CULTURE_CHARS:,} characters"
+        case Round() if len(part.candidates) > _CANDIDATES:
+            return f"over {_CANDIDATES} candidates in a round"
+        case Assignment() | OptimizeState() if len(part.rounds) > _ROUNDS or _characters(part) > _LOOP_CHARS:
+            return f"over {_ROUNDS} rounds, or over {_LOOP_CHARS:,} characters"
+    # The store would keep what it read for such a moment, and miss what was added until then.
+    moments = (getattr(part, name, 0) for name in ("as_of", "evidence_as_of"))
+    if isinstance(part, BaseModel) and any(
+        isinstance(moment, float) and moment > time.time() + _CLOCK_SECONDS for moment in moments
+    ):
+        return "a moment in the future (check the machines' clocks)"
+    return None

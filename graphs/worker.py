@@ -1,0 +1,3 @@
+from caredio_graph.serving import graphs
+
+graph = graphs.worker

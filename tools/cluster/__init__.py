@@ -1,0 +1,1 @@
+"""Runs `caredio build --server` against Aegra, on PostgreSQL, Redis and Chroma."""
