@@ -64,6 +64,9 @@ def build(
         ),
     ] = False,
     brief: Brief = None,
+    holdout: Annotated[
+        int, typer.Option(metavar="N", help="Questions to set aside for each culture, to evaluate with.")
+    ] = 0,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only estimate the calls, tokens and price. Calls no model.")
     ] = False,
@@ -84,7 +87,7 @@ def build(
     read = files.read_kept_questions if keep_questions else files.read_questions
     given = read(questions) if questions else []
     if samples is None:
-        samples = min(pool or len(given), MAX_SAMPLES) if keep_questions and given else 200
+        samples = min(pool or max(len(given) - holdout, 1), MAX_SAMPLES) if keep_questions and given else 200
     request = {
         "cultures": [culture_spec(culture, settings) for culture in cultures],
         "samples": samples,
@@ -94,6 +97,7 @@ def build(
         "questions": given,
         "keep_questions": keep_questions,
         "brief": files.read_brief(brief) if brief else "",
+        "holdout": holdout,
         "dry_run": dry_run,
     }
     result = progress.run(caredio_graph.create_builder(server=server, **settings), request)

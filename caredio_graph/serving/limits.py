@@ -104,12 +104,15 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
     match state:
         case BuildInput(cultures=cultures):
             yield "samples", state.samples * len(cultures)
-            yield "questions", (state.pool or len(state.questions)) * len(cultures)
+            yield "questions", (len(state.questions) or (state.pool or 0) + state.holdout) * len(cultures)
         case BuildState(plan=plan, progress=progress):
             yield "samples", plan.samples * len(progress)
             yield "questions", plan.pool * len(progress)
             # A build draws at most two pools.
-            yield "questions", sum(max(len(p.asked), len(p.passed), len(p.picked)) for p in progress) // 2
+            yield (
+                "questions",
+                sum(max(map(len, (p.asked, p.held, p.passed, p.picked))) for p in progress) // 2,
+            )
             yield "characters", len(plan.brief) + sum(len(q.text + q.approved) for q in plan.questions)
         case Assignment(job=job) | OptimizeState(job=job):
             yield "candidates", job.candidates or 0

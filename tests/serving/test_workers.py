@@ -47,6 +47,7 @@ def test_workers_give_the_dataset_of_one_process_and_a_rerun_pays_nothing(
     assert len(served["dataset"]) == 2
 
     elsewhere = remote | {"workspace": tmp_path / "elsewhere", "chroma_url": servers.chroma.url}
+    del elsewhere["model"]
     assert {s.id for s in CultureStore(**elsewhere).records("Mexico")} == {s.id for s in served["dataset"]}
     written = b"".join(path.read_bytes() for path in joined["workspace"].rglob("*") if path.is_file())
     assert joined["server_token"].encode() not in written + servers.own.log.read_bytes()
