@@ -7,5 +7,5 @@ from caredio_graph.serving.worker import create_worker
 
 __all__ = ["Limits", "create_worker", "limited"]
 
-# LangGraph reads a job's or a resumed thread's cultures on the event loop, where Babel must not load its files.
+# LangGraph validates a job's or a thread's cultures on the event loop, where Babel must not load its files.
 normalise_language("en")
