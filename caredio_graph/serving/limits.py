@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
@@ -14,6 +15,7 @@ from caredio_graph.integrations.chat import ChatInput, ChatState
 from caredio_graph.optimize.state import Assignment, Job, OptimizeState
 from caredio_graph.records import MAX_CONTRASTS, InputError, Round, Usage, explain
 from caredio_graph.score.state import Group, ScoreState
+from caredio_graph.score.state import Job as ScoreJob
 from caredio_graph.settings import Context
 
 # No run makes a state past these, so only an edited or forged one meets them.
@@ -62,7 +64,7 @@ class Limits(BaseSettings):
             raise InputError("A step takes the graph's state, and no input of its own.")
         choices = Context.model_validate(context or {}, from_attributes=True)
         asked = [(name, value) for name, value in choices if name in _UNITS and value]
-        for name, amount in (*asked, *_demands(state), *(_bulk(state) if request else ())):
+        for name, amount in chain(asked, _demands(state), _bulk(state) if request else ()):
             if amount > (ceiling := getattr(self, name)):
                 raise InputError(
                     f"This server takes at most {ceiling:,} {_UNITS[name]}, and the request has {amount:,}. "
@@ -106,20 +108,18 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
             yield "samples", state.samples * len(cultures)
             yield "questions", (len(state.questions) or (state.pool or 0) + state.holdout) * len(cultures)
         case BuildState(plan=plan, progress=progress):
-            yield "samples", plan.samples * len(progress)
+            yield "samples", max(plan.samples, 1) * len(progress)
             yield "questions", plan.pool * len(progress)
             # A build draws at most two pools.
-            yield (
-                "questions",
-                sum(max(map(len, (p.asked, p.held, p.passed, p.picked))) for p in progress) // 2,
-            )
+            drawn = (max(len(p.asked), len(p.held), len(p.passed), len(p.picked)) for p in progress)
+            yield "questions", sum(drawn) // 2
             yield "characters", len(plan.brief) + sum(len(q.text + q.approved) for q in plan.questions)
         case Assignment(job=job) | OptimizeState(job=job):
             yield "candidates", job.candidates or 0
             yield "characters", len(job.question + job.topic + job.brief + job.approved)
         case ScoreState(job=scoring, groups=groups):
             yield "rows", max(len(scoring.pairs), sum(max(len(group.rows), 1) for group in groups))
-            yield "characters", _characters(scoring.pairs)
+            yield "characters", _characters([scoring.pairs[row] for group in groups for row in group.rows])
         case ChatInput(messages=messages):
             yield "characters", _characters([message.content for message in messages])
         case ChatState(messages=messages):
@@ -159,9 +159,8 @@ def _flaw(part: object) -> str | None:
         case Assignment() | OptimizeState() if len(part.rounds) > _ROUNDS or _characters(part) > _LOOP_CHARS:
             return f"over {_ROUNDS} rounds, or over {_LOOP_CHARS:,} characters"
     # The store would keep what it read for such a moment, and miss what was added until then.
-    moments = (getattr(part, name, 0) for name in ("as_of", "evidence_as_of"))
-    if isinstance(part, BaseModel) and any(
-        isinstance(moment, float) and moment > time.time() + _CLOCK_SECONDS for moment in moments
-    ):
-        return "a moment in the future (check the machines' clocks)"
+    if isinstance(part, Job | Progress | Group | ScoreJob):
+        moment = max(getattr(part, "as_of", 0), getattr(part, "evidence_as_of", 0))
+        if moment > time.time() + _CLOCK_SECONDS:
+            return "a moment in the future (check the machines' clocks)"
     return None
