@@ -20,13 +20,13 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object inst
 SETTINGS = (*MODEL_SETTINGS, "judge", "seed", "concurrency")
 
 _BENCHMARKS = {
-    "culturalbench": "CulturalBench-Easy: facts about everyday life, with four options.",
+    "culturalbench": "Everyday customs, with four options (Easy).",
     "culturalbench-easy": "",
-    "culturalbench-hard": "CulturalBench-Hard: four true-or-false rows, which must all be right.",
-    "globalopinionqa": "GlobalOpinionQA: how near the model's answers are to a country's.",
-    "wvs": "The World Values Survey: the same, from files that you give.",
-    "care": "CARE: open questions, marked by a judge against people's answers.",
-    "prism": "PRISM: people's own prompts, marked by a judge for cultural fit.",
+    "culturalbench-hard": "The same, as four true-or-false rows.",
+    "globalopinionqa": "Nearness to a country's answers in opinion polls.",
+    "wvs": "Nearness to the World Values Survey. Needs --data.",
+    "care": "Open questions, marked against people's answers.",
+    "prism": "People's own prompts, marked for cultural fit.",
 }
 
 
@@ -65,7 +65,9 @@ def _add(name: str, text: str) -> None:
         ] = None,
         align: Annotated[
             list[Align] | None,
-            typer.Option(help="Repeatable. Default: all, with exemplars if any are stored."),
+            typer.Option(
+                metavar="HOW", help="none, role-play or exemplars. Repeatable. Default: all that apply."
+            ),
         ] = None,
         adapter: Annotated[
             list[Path] | None, typer.Option(metavar="DIR", help="From `caredio train`. Repeatable.")
@@ -138,7 +140,7 @@ def custom(
     adapter: Annotated[Path | None, typer.Option(metavar="DIR", help="After is this adapter.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Your assistant before and after, judged blind on cultural fit and facts kept."""
+    """Your assistant, before and after. Judged blind, on cultural fit and facts kept."""
     from caredio_graph import files
     from caredio_graph.cli import progress
     from caredio_graph.evaluate import create_comparer

@@ -107,7 +107,9 @@ class Guide:
         added = subject.adapter.system_prompt(culture.name) if subject.adapter else None
         if subject.align == "role-play":
             added = self._resources.writer.render(prompts.ROLE_PLAY, about(culture))[0]
-        return "\n\n".join(dict.fromkeys(filter(None, (own, added)))) or prompts.PLAIN
+        if added and added.startswith(own):  # an adapter may have been trained under the brief
+            return added
+        return "\n\n".join(filter(None, (own, added))) or prompts.PLAIN
 
     async def _look_up(self, culture: Culture, question: str, count: int) -> Material:
         """Remembered for the run, with one copy of each exemplar."""

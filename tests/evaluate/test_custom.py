@@ -117,3 +117,18 @@ def test_the_command_imports_your_assistants(caredio, monkeypatch):
     found = json.loads(caredio(*command, "--before", "tea_shop:bot", "--after", "tea_shop:bot").stdout)
     assert (found["score"], found["n"], found["model"]) == (pytest.approx(0.5), 4, "your assistant")
     assert "Cannot import tea_shop:missing" in caredio(*command, "--after", "tea_shop:missing").stderr
+
+
+def test_an_adapter_trained_under_the_brief_is_given_it_once(scripted, offline, tmp_path, monkeypatch):
+    config, trained = (
+        {"peft_type": "LORA", "base_model_name_or_path": "some/base"},
+        "We sell tea.\n\nBe kind.",
+    )
+    (tmp_path / "adapter_config.json").write_text(json.dumps(config))
+    (tmp_path / "adapter_model.safetensors").touch()
+    (tmp_path / "training.json").write_text(json.dumps({"system_prompts": {"Japan": trained}}))
+    model = scripted(open_question=lambda call: call["guidance"], better_fit="A")
+    monkeypatch.setattr("caredio_graph.models.providers.chat_model", lambda *_: model)
+    request = {"culture": "Japan", "questions": ["Why?"], "brief": "We sell tea."}
+    answers = create_comparer(adapter=tmp_path, **offline).invoke(request)["answers"]
+    assert [answer.reply for answer in answers] == ["We sell tea.", trained]
