@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from caredio_graph.optimize.graph import create_optimizer as create_optimizer
     from caredio_graph.records import CaredioError as CaredioError
     from caredio_graph.records import Sample as Sample
+    from caredio_graph.report.page import write_report as write_report
     from caredio_graph.review.graph import create_reviewer as create_reviewer
     from caredio_graph.score.graph import create_scorer as create_scorer
     from caredio_graph.settings import Context as Context
@@ -37,6 +38,7 @@ _MODULES = {
     "create_reviewer": "review.graph",
     "create_scorer": "score.graph",
     "create_tools": "integrations.tools",
+    "write_report": "report.page",
 }
 __all__ = list(_MODULES)
 

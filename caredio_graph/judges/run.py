@@ -58,11 +58,14 @@ class Resources:
         settings: Mapping[str, Any],
     ) -> None:
         judges = [judge] if isinstance(judge, str | BaseChatModel) else list(judge or ())
+        named = {
+            "model": model and name_of(model),
+            "embeddings": embeddings and name_of(embeddings),
+            "judge": [name_of(each) for each in judges] or None,
+        }
+        # What calls no model still takes the keywords that a builder does.
         self.settings = Settings.read(
-            model=model and name_of(model),
-            embeddings=embeddings and name_of(embeddings),
-            judge=[name_of(each) for each in judges] or None,
-            **settings,
+            **{name: value for name, value in settings.items() if name not in named}, **named
         )
         check_replacements(prompts or {})
         self._prompts = {name: [prompt.system, prompt.user] for name, prompt in (prompts or {}).items()}
