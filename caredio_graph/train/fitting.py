@@ -35,9 +35,20 @@ _TRAINERS: dict[str, tuple[Any, Any]] = {"sft": (SFTConfig, SFTTrainer), "dpo": 
 
 
 class _Watcher(TrainerCallback):
-    def __init__(self, progress: Callable[[str], object], saved: Callable[[int], None], first: int) -> None:
-        self._progress, self._saved, self._first = progress, saved, first
-        self._started = time.monotonic()
+    """Reports each step, marks each checkpoint, and keeps the held-out loss from before the first step."""
+
+    def __init__(self, progress: Callable[[str], object], folder: Folder) -> None:
+        self._progress, self._folder, checkpoint = progress, folder, folder.checkpoint()
+        self.first = checkpoint.step if checkpoint else 0
+        self.loss_before = checkpoint.loss_before if checkpoint else None
+        self._started = 0.0
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, metrics: Any = None, **_: Any) -> None:
+        if state.global_step == 0:
+            self.loss_before = metrics["eval_loss"]
+
+    def on_step_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._started = self._started or time.monotonic()
 
     def on_log(self, args: Any, state: Any, control: Any, logs: Any = None, **_: Any) -> None:
         if "loss" not in logs:
@@ -45,7 +56,7 @@ class _Watcher(TrainerCallback):
         if not math.isfinite(logs["loss"] + logs.get("grad_norm", 0)):
             raise ModelError("Training diverged. Lower --learning-rate, and give --out a new folder.")
         done, total = state.global_step, state.max_steps
-        each = (time.monotonic() - self._started) / (done - self._first)
+        each = (time.monotonic() - self._started) / (done - self.first)
         left = timedelta(seconds=round(each * (total - done)))
         self._progress(f"step {done}/{total}, loss {logs['loss']:.3f}, {each:.1f} s a step, {left} left")
 
@@ -53,7 +64,7 @@ class _Watcher(TrainerCallback):
         if torch.distributed.is_initialized():
             torch.distributed.barrier()
         if state.global_step < state.max_steps:  # a continued run always takes a step
-            self._saved(state.global_step)
+            self._folder.mark(state.global_step, self.loss_before)
 
 
 def _rows(examples: Sequence[Example], tokenizer: Any, limit: int) -> tuple[list[dict[str, Any]], int]:
@@ -140,23 +151,19 @@ def fit(
 ) -> tuple[Any, dict[str, Any]]:
     """Return the trained model, and what the run found, as fields of its record."""
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # TRL reports each trainer that is made
-    checkpoint = folder.checkpoint()
-    first = checkpoint.step if checkpoint else 0
-
-    def held_out_loss() -> float | None:
-        return float(trainer.evaluate()["eval_loss"]) if held_out else None
-
+    watcher = _Watcher(progress, folder)
     try:
         trainer = _trainer(recipe, taught, held_out, folder)
         trainer.remove_callback(PrinterCallback)
+        trainer.add_callback(watcher)
+        # Not by `evaluate` before `train`, after which processes would no longer share their gradients.
+        trainer.args.eval_on_start = bool(held_out) and not watcher.first
         device, steps = trainer.args.device.type, trainer.args.max_steps
-        start = f"Continuing from step {first}" if first else "Training"
+        start = f"Continuing from step {watcher.first}" if watcher.first else "Training"
         progress(f"{start} on {len(taught):,} examples, with {len(held_out):,} held out, on {device}.")
-        before = checkpoint.loss_before if checkpoint else held_out_loss()
-        trainer.add_callback(_Watcher(progress, lambda step: folder.mark(step, before), first))
-        trainer.train(str(folder.files_at(first)) if first else None)
-        after = held_out_loss()
+        trainer.train(str(folder.files_at(watcher.first)) if watcher.first else None)
+        after = trainer.evaluate()["eval_loss"] if held_out else None
     except torch.OutOfMemoryError:
         raise ModelError("The GPU ran out of memory. Use a smaller --batch-size or --model.") from None
-    outcome = {"steps": steps, "loss_before": before, "loss_after": after, "device": device}
+    outcome = {"steps": steps, "loss_before": watcher.loss_before, "loss_after": after, "device": device}
     return trainer.model, outcome | {"processes": trainer.args.world_size}

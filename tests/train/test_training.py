@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from accelerate import Accelerator
 from filelock import FileLock
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -82,6 +83,17 @@ def test_a_stopped_run_continues_to_the_same_weights_and_a_finished_one_is_kept(
     assert train(steps=5, progress=lines.append) == continued and "already trained" in lines[-1]
     with pytest.raises(CaredioError, match="an adapter that differs in its data"):
         train(steps=5, system="Be brief.")
+
+
+def test_the_model_is_first_prepared_for_training_or_processes_would_not_share_gradients(train, monkeypatch):
+    modes, prepare = [], Accelerator.prepare_model
+
+    def note(accelerator, model, **options):
+        modes.append(options.get("evaluation_mode", False))
+        return prepare(accelerator, model, **options)
+
+    monkeypatch.setattr(Accelerator, "prepare_model", note)
+    assert train(steps=1).loss_before and modes[0] is False
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
