@@ -134,7 +134,7 @@ class Evidence(Record):
     """What people have said about their culture: a note, an approved answer or a survey result."""
 
     id: str
-    """A hash of the culture and the text."""
+    """A hash of the culture, the question, and the text or a survey's source."""
     text: str
     source: str = ""
     """Who said it, or the file that it came from."""
@@ -225,6 +225,8 @@ class Sample(Record):
     """Who wrote it or the file that it came from, if it was imported."""
     brief: str = ""
     """A hash of the brief, if it is an assistant's reply."""
+    approved: str = ""
+    """The answer of your own that it localises, if any."""
     evidence: list[Evidence] = Field(default_factory=list)
     """What people had said that it was written from or judged by."""
     review: Review | None = None

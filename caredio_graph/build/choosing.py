@@ -19,16 +19,18 @@ async def _eligible(run: Run, p: Progress) -> list[Sample]:
     library, culture = run.resources.library, p.cultures[0]
     passed = await library.reviewed(culture, p.passed)
     p.rejected = passed.count(None)
-    asked, build = {q.text for q in p.asked}, (culture.language, run.settings.seed, brief_id(p.brief))
+    asked = {(q.text, q.approved) for q in p.asked}
     kept = [
         sample
         for sample in await library.reviews(culture)
         if not sample.rejected
-        and sample.starting_question in asked
-        and (sample.language, sample.seed, sample.brief) == build
+        and (sample.starting_question, sample.approved) in asked
+        and (sample.language, sample.seed, sample.brief)
+        == (culture.language, run.settings.seed, brief_id(p.brief))
+        and (sample in passed or sample.question == sample.starting_question or not p.keep_questions)
     ]
-    settled = {sample.starting_question for sample in kept}
-    others = [sample for sample in passed if sample and sample.starting_question not in settled]
+    settled = {(sample.starting_question, sample.approved) for sample in kept}
+    others = [s for s in passed if s and (s.starting_question, s.approved) not in settled]
     return sorted(kept, key=lambda sample: sample.id) + others
 
 

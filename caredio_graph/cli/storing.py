@@ -132,8 +132,17 @@ def prune(
 
     store, spec = _open(culture, settings)
     conditions = {"ids": ids or (), "source": source, "below": below, "everything": everything}
-    removed = [r for each in _kinds(kind) for r in store.prune(spec, each, **conditions, dry_run=dry_run)]
-    output.write(removed, None)
+    chosen = {each: store.prune(spec, each, **conditions, dry_run=True) for each in _kinds(kind)}
+    if not kind:  # an approved answer is stored as both
+        twins = {f"{s.question} {s.answer}" for s in chosen["exemplars"]}
+        chosen["evidence"] += [
+            e for e in store.records(spec, "evidence") if e.text in twins and e not in chosen["evidence"]
+        ]
+    removed = [record for records in chosen.values() for record in records]
+    output.write(removed, None)  # first, so that nothing goes without a copy
+    for each, records in chosen.items():
+        if records and not dry_run:
+            store.prune(spec, each, ids=[record.id for record in records])
     typer.echo(f"{'Would remove' if dry_run else 'Removed'} {len(removed):,}.", err=True)
 
 

@@ -14,19 +14,21 @@ from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
     MAX_EVIDENCE_CHARS,
+    MAX_QUESTION_CHARS,
     MAX_TOPIC_CHARS,
     InputError,
     Sample,
 )
 from caredio_graph.settings import MAX_PAIRS
 
+_PAIR_CHARS = MAX_QUESTION_CHARS + MAX_ANSWER_CHARS + 1
 NOTE: Names = ("note", "notes", "evidence", "fact", "facts", "text")
 SUPPORT: Names = ("share", "percent", "percentage", "count", "votes", "respondents")
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row: a note, an answer to a question, or both."""
+    """One row: a note, or an answer to a question."""
 
     question: str = ""
     answer: str = ""
@@ -67,11 +69,10 @@ def entry(row: Any) -> Entry:
         return fields.as_text(fields.take(rest, names), names[0], limit)
 
     question, answer = fields.exchange(rest)
-    if not rest.get("evidence"):
-        rest.pop("evidence", None)
     model = text(("model",), MAX_TOPIC_CHARS)
-    note = "" if model and answer else text(NOTE, MAX_EVIDENCE_CHARS)  # a sample's own evidence is a citation
-    if answer or not note:
+    # Beside an answer, such a column holds remarks or citations, and not the people's word.
+    note = "" if answer not in (None, "") else text(NOTE, _PAIR_CHARS if question else MAX_EVIDENCE_CHARS)
+    if not note:
         if question is None and answer is None:
             raise InputError(f"needs a {describe(NOTE)}, or a question with an answer.")
         answer = fields.needed(answer, columns.ANSWER, MAX_ANSWER_CHARS)

@@ -55,8 +55,10 @@ def describe(material: Material) -> str:
     # An approved answer is stored as both.
     exemplars = [s for s in material.exemplars if not any(s.answer in t and s.question in t for t in said)]
     sections = {
-        prompts.VIEWS: [f"{s.question} {s.answer}" for s in exemplars if not s.brief],
-        prompts.REPLIES: [f"Message: {s.question} Reply: {s.answer}" for s in exemplars if s.brief],
+        prompts.VIEWS: [f"{s.question} {s.answer}" for s in exemplars if not (s.brief or s.approved)],
+        prompts.REPLIES: [
+            f"Message: {s.question} Reply: {s.answer}" for s in exemplars if s.brief or s.approved
+        ],
         prompts.EVIDENCE: said,
     }
     return "\n\n".join(

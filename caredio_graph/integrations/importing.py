@@ -10,10 +10,13 @@ from caredio_graph.records import Evidence, InputError, Sample, digest, explain,
 
 # A survey's long tail says little, and would crowd a prompt.
 _SURVEY_ANSWERS = 5
+_MOST_COMMON = "Most common answer:"
 
 
 def _evidence(culture: Culture, entry: Entry, text: str) -> Evidence:
-    own_id = digest(culture.key, entry.question, text)[:16]
+    # A corrected survey replaces the earlier one.
+    survey = text.startswith(f"{entry.question} {_MOST_COMMON}")
+    own_id = digest(culture.key, entry.question, [entry.source] if survey else text)[:16]
     return Evidence(id=own_id, text=text, source=entry.source, question=entry.question)
 
 
@@ -21,7 +24,7 @@ def _survey(culture: Culture, entries: Sequence[Entry]) -> Evidence:
     top = sorted(entries, key=lambda entry: -(entry.support or 0))[:_SURVEY_ANSWERS]
     first, *others = (f"{entry.answer} ({entry.shown_support})" for entry in top)
     rest = f" Then: {'; '.join(others)}." if others else ""
-    return _evidence(culture, top[0], f"{top[0].question} Most common answer: {first}.{rest}")
+    return _evidence(culture, top[0], f"{top[0].question} {_MOST_COMMON} {first}.{rest}")
 
 
 def _exemplar(culture: Culture, entry: Entry) -> Sample:

@@ -11,17 +11,19 @@ from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[!-~]*[\w/]", re.ASCII)
-_LIST_NUMBER = re.compile(r"^[ \t]*\d[.)]\s", re.MULTILINE)
 _THOUSANDS = re.compile(r"(?<=\d)[,.'٬ ](?=\d{3}(?!\d))")
-_NUMBER = re.compile(r"\d+(?:[.,٫]\d+)?")
+_NUMBER = re.compile(r"(\d+(?:[.,٫]\d+)?)([千천万萬만億亿억]?)")
+_TIMES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
+# Up to here a number may well be spelt out, or be an hour on another clock, so it is left to the judges.
+_SMALL = 24
 
 
 def figures(text: str) -> set[str]:
-    """A text's numbers, e-mail addresses and links, in one spelling whatever the script or separators."""
+    """A text's larger numbers, e-mail addresses and links, in one spelling whatever the script."""
     text = unicodedata.normalize("NFKC", text).casefold()
-    prose = _THOUSANDS.sub("", _LIST_NUMBER.sub("", _ADDRESS.sub(" ", text)))
-    numbers = {float(re.sub("[,٫]", ".", number)) for number in _NUMBER.findall(prose)}
-    return {*_ADDRESS.findall(text), *(repr(number) for number in numbers if number)}
+    prose = _THOUSANDS.sub("", _ADDRESS.sub(" ", text))
+    numbers = {float(re.sub("[,٫]", ".", n)) * _TIMES.get(unit, 1) for n, unit in _NUMBER.findall(prose)}
+    return {*_ADDRESS.findall(text), *(f"{n:.15g}" for n in numbers if n > _SMALL or n % 1)}
 
 
 def wrong_figure(pair: Pair) -> str | None:

@@ -62,7 +62,7 @@ class Library:
         now = time.time()
         await self.exemplars(culture, now)
         evidence = await self._snapshot(self.store.evidence, culture, now)
-        return await self._journal.first_seen(list(evidence.rows), evidence.stored_at) if evidence else 0
+        return await self._journal.first_seen(evidence.records, evidence.stored_at) if evidence else 0
 
     async def check_all(self, culture: Culture) -> None:
         for collection in self.store.collections.values():

@@ -160,5 +160,6 @@ def _sample(state: OptimizeState, run: Run, candidate: Candidate, index: int) ->
         votes_from=sorted({vote.source for vote in candidate.votes if vote.probability is not None}),
         seed=run.settings.seed,
         brief=brief_id(state.job.brief),
+        approved=state.job.approved,
         evidence=candidate.evidence,
     )

@@ -70,9 +70,11 @@ async def ask(state: ReviewState, run: Run) -> Update:
     culture, (first, *rest) = state.subject, state.queue
     found = await asyncio.to_thread(run.resources.library.store.exemplars.records, culture, [first])
     if not found:  # someone else has rejected or edited it meanwhile
-        interrupt({"id": first, "problem": "This sample has changed. Resume with anything to go on."})
+        problem = 'Someone else has reviewed this sample, so your verdict was not kept. Resume with "skip".'
+        while interrupt({"id": first, "problem": problem}) not in ("skip", {"verdict": "skip"}):
+            pass
         return {"queue": rest}
-    sample, problem = found[0], None
+    sample, problem = found[0], ""
     shown = sample.model_dump(include={"id", "culture", "topic", "question", "answer"})
     while True:
         reply = interrupt({**shown, "left": len(rest), "how": _HOW, "problem": problem})

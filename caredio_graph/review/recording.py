@@ -1,6 +1,7 @@
 """Turning verdicts into reviewed samples, and making the store and the datasets follow them."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture
@@ -20,6 +21,13 @@ async def waiting(resources: Resources, spec: str) -> list[Sample]:
     return sorted(unreviewed, key=lambda sample: sample.id)
 
 
+def _garbled(old: str, new: str) -> bool:
+    """Whether a spreadsheet seems to have saved question marks for letters that its encoding lacks."""
+    lost = sum(not letter.isascii() for letter in old) - sum(not letter.isascii() for letter in new)
+    gained = new.count("?") - old.count("?")
+    return lost > 0 and gained > 0 and (gained == lost or re.search(r"\?[?\w]", new) is not None)
+
+
 def judged(culture: Culture, sample: Sample, verdict: Verdict, reviewer: str) -> Sample:
     """The sample as the verdict leaves it. Only an edit changes text, so a garbled sheet changes none."""
     assert verdict.verdict not in ("skip", "stop")
@@ -28,6 +36,8 @@ def judged(culture: Culture, sample: Sample, verdict: Verdict, reviewer: str) ->
         for name, new in (("question", verdict.question), ("answer", verdict.answer))
         if new.strip() and not same_text(new, getattr(sample, name))
     }
+    if any(_garbled(getattr(sample, name), new) for name, new in changes.items()):
+        raise InputError("Some of its letters have become '?'. Save the sheet as .xlsx or as CSV UTF-8.")
     if changes and verdict.verdict == "accept":
         raise InputError(
             f"Its {min(changes)} is not the stored one. To keep the change, make the verdict edit."

@@ -1,5 +1,6 @@
 """The spreadsheet that goes out to reviewers and comes back."""
 
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -55,6 +56,9 @@ def _row(row: Any) -> tuple[str, Verdict]:
         return unguarded(fields.as_text(fields.take(rest, names), names[0], MAX_ANSWER_CHARS))
 
     given = {name: cell(name, heading) for name, heading in _HEADINGS.items()}
+    given |= {
+        name: unicodedata.normalize("NFKC", given[name]) for name in ("verdict", "consensus", "salience")
+    }
     word = given.pop("verdict").casefold()
     if not word and any(given.values()):
         raise InputError("has a rating or comment but no verdict. Write accept, edit or reject.")

@@ -199,16 +199,32 @@ class Store:
             ]
 
     def reembed(self, holding: Holding, embed: Callable[[list[str]], Vectors]) -> None:
-        """Fill a new collection and then swap it in, so that a kill at any moment loses nothing."""
+        """Fill a new collection and then swap it in, so that a kill at any moment loses nothing.
+
+        The embedding is done outside the lock, and again for whatever was stored meanwhile.
+        """
         name = f"{holding.kind}-{holding.key}"
-        with self._chroma.client(write=True) as client:
-            old = _existing(client, name)
-            if old.name != name:
-                old.modify(name=name)
-            elif _find(client, _NEXT + name):
-                client.delete_collection(_NEXT + name)
-            new = _create(client, _NEXT + name, self._embeddings)
-            for page in _pages(old, ["documents", "metadatas"]):
-                new.add(page["ids"], embed(page["documents"]), page["metadatas"], page["documents"])
-            client.delete_collection(name)
-            new.modify(name=name)
+        vectors: dict[str, Vectors] = {}
+        while True:
+            with self._chroma.client(write=True) as client:
+                pages = list(_pages(_existing(client, name), ["documents", "metadatas"]))
+                if not (
+                    missing := list({t for page in pages for t in page["documents"] if t not in vectors})
+                ):
+                    return self._swap(client, name, pages, vectors)
+            for start in range(0, len(missing), _PAGE):
+                texts = missing[start : start + _PAGE]
+                vectors.update(zip(texts, embed(texts), strict=True))
+
+    def _swap(self, client: Any, name: str, pages: list[Any], vectors: dict[str, Vectors]) -> None:
+        if (old := _existing(client, name)).name != name:
+            old.modify(name=name)
+        elif _find(client, _NEXT + name):
+            client.delete_collection(_NEXT + name)
+        new = _create(client, _NEXT + name, self._embeddings)
+        for page in pages:
+            new.add(
+                page["ids"], [vectors[t] for t in page["documents"]], page["metadatas"], page["documents"]
+            )
+        client.delete_collection(name)
+        new.modify(name=name)

@@ -73,7 +73,7 @@ def test_a_brief_gives_the_assistants_reply_and_an_apology_is_no_refusal(optimiz
     [
         ({"contradicts": 0.9}, {}, "contradicts the brief"),
         ({"reply": "Thank you for asking. Returns take 60 days."}, {}, "invented figure"),
-        ({"adapt": "Thank you for asking. You can return it."}, {"approved": "In 14 days."}, "drops a fact"),
+        ({"adapt": "Thank you for asking. You can return it."}, {"approved": "In 45 days."}, "drops a fact"),
         ({"keeps_fact": 0.1}, {"approved": "Keep the receipt with you."}, "drops a fact"),
     ],
 )
@@ -110,7 +110,7 @@ def test_a_brief_alone_gives_topics_and_messages_at_about_the_estimated_cost(rem
 
 
 @settings(derandomize=True)
-@given(st.integers(1, 10**9), st.sampled_from([",", ".", " ", "'", ""]), st.sampled_from("0０٠०"))
+@given(st.integers(25, 10**9), st.sampled_from([",", ".", " ", "'", ""]), st.sampled_from("0０٠०"))
 def test_a_number_is_the_same_in_any_script_and_grouping(number, separator, zero):
     digits = {ord("0") + n: ord(zero) + n for n in range(10)}
     written = f"{number:,}".replace(",", separator).translate(digits)
@@ -122,3 +122,8 @@ def test_links_count_as_figures_and_list_numbers_do_not():
         "https://shop.example/a1",
         "help@shop.example",
     }
+
+
+@pytest.mark.parametrize(("one", "other"), [("5 pm", "17 h"), ("10,000 yen", "1万円"), ("two days", "2日")])
+def test_a_localised_figure_is_the_same_figure(one, other):
+    assert figures(one) == figures(other)

@@ -141,3 +141,35 @@ def test_correlation_is_spearmans_over_the_ratings_given():
     assert (found.n, found.value) == (5, pytest.approx(1 - 6 * 2 / (5 * 24)))
     assert found.interval[0] < found.value < found.interval[1]
     assert correlation([(0.1 * n, 3) for n in range(9)]).value is None
+
+
+def test_an_accepted_reply_gives_way_to_changed_facts(scripted, offline):
+    def build(price):
+        rows = [{"question": "What does the green tea cost?", "answer": f"It costs {price} yen."}]
+        request = {"cultures": ["Japan"], "samples": 1, "questions": rows, "keep_questions": True}
+        return create_builder(scripted(), **offline).invoke(request)["dataset"][0]
+
+    verdicts = [{"id": build(500).id, "verdict": "accept"}]
+    create_reviewer(**offline).invoke({"culture": "Japan", "verdicts": verdicts})
+    assert "900 yen" in build(900).answer
+    assert build(500).review.verdict == "accept"
+
+
+def test_letters_that_a_spreadsheet_lost_are_never_stored(built, keywords):
+    graph, edit = create_reviewer(**keywords), {"id": built[0].id, "verdict": "edit"}
+    graph.invoke({"culture": "Japan", "verdicts": [edit | {"answer": EDITED}]})
+    with pytest.raises(CaredioError, match="CSV UTF-8"):
+        graph.invoke({"culture": "Japan", "verdicts": [edit | {"answer": "We bow low, ??."}]})
+
+
+def test_pruning_an_approved_answer_removes_its_evidence_and_can_be_undone(keywords, caredio, tmp_path):
+    store = CultureStore(**keywords)
+    store.add([{"question": "Tip?", "answer": "Never. " * 700, "notes": "ask the team"}], "Japan")
+    before = store.records("Japan") + store.records("Japan", "evidence")
+    assert len(before) == 2
+    (tmp_path / "removed.jsonl").write_text(
+        caredio("store", "prune", "--culture=JP", "--id", before[0].id).stdout
+    )
+    assert store.holdings() == []
+    store.add(tmp_path / "removed.jsonl", "Japan")
+    assert [h.size for h in store.holdings()] == [1, 1]

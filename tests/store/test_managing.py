@@ -144,3 +144,11 @@ def test_a_shared_country_name_makes_nothing_relevant(store):
     assert store.search("KR", "South Korea tipping is rare", kind="evidence")[0][0].text == "Tipping is rare"
     [(_, relevance)] = store.search("KR", "Korea: baseball", kind="evidence")
     assert relevance == pytest.approx(1, abs=0.01)
+
+
+def test_a_corrected_survey_replaces_the_first(store, add):
+    for answer in ("rice", "bread"):
+        add(f"question,answer,share\nBreakfast?,{answer},70%\n")
+    assert [e.text for e in store.records("Japan", "evidence")] == [
+        "Breakfast? Most common answer: bread (70%)."
+    ]
