@@ -30,6 +30,8 @@ MAX_EXAMPLE_TOKENS = 4_096
 _GPU_TOKENS = 2_048
 # Past this many tokens at once, activations are computed twice rather than kept.
 _KEPT_TOKENS = 400
+# Memory for each parameter on a CPU: 32 bits, and a share of the activations and the optimiser.
+_CPU_BYTES = 5
 _CHECKPOINTS = 20
 _TRAINERS: dict[str, tuple[Any, Any]] = {"sft": (SFTConfig, SFTTrainer), "dpo": (DPOConfig, DPOTrainer)}
 
@@ -120,7 +122,7 @@ def _trainer(recipe: Recipe, taught: Sequence[Example], held_out: Sequence[Examp
     device = best_device().type
     bf16 = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     tokenizer, model = pretrained(recipe.base, "auto")
-    if device == "cpu" and (needed := 4 * model.num_parameters()) > psutil.virtual_memory().total:
+    if device == "cpu" and (needed := _CPU_BYTES * model.num_parameters()) > psutil.virtual_memory().total:
         raise ModelError(
             f"Training {recipe.base} on a CPU takes over {needed / 1e9:.0f} GB, which this machine does not "
             "have. Use a smaller --model, or a GPU."
