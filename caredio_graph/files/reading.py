@@ -1,16 +1,20 @@
 """Reading a whole file, with every fault named by its file and line."""
 
+import tomllib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pydantic import ValidationError
+
+from caredio_graph.cultures.taxonomy import Taxonomy, unesco
 from caredio_graph.files import fields
 from caredio_graph.files.columns import ANSWER, MESSAGES, QUESTION, TOPIC, Names
 from caredio_graph.files.documents import strict
 from caredio_graph.files.formats import read_rows
 from caredio_graph.files.rows import Unreadable
 from caredio_graph.files.text import decode, load
-from caredio_graph.records import MAX_BRIEF_CHARS, InputError
+from caredio_graph.records import MAX_BRIEF_CHARS, InputError, explain
 from caredio_graph.settings import MAX_PAIRS, MAX_POOL
 
 T = TypeVar("T")
@@ -44,8 +48,25 @@ def read_brief(path: Path) -> str:
 
 
 def read_topics(path: Path) -> list[str]:
-    """The topic in each row or line, in order."""
+    """The topic in each row or line, or a taxonomy's subdomains. `unesco` names the built-in taxonomy."""
+    if str(path).casefold() == "unesco" and not path.is_file():
+        return unesco().topics
+    if path.suffix.lower() == ".toml":
+        return read_taxonomy(path).topics
     return read(path, "topics", fields.topic, [TOPIC], MAX_POOL)
+
+
+def read_taxonomy(path: Path) -> Taxonomy:
+    """A TOML file of domains."""
+    try:
+        return Taxonomy.model_validate(tomllib.loads(decode(load(path))))
+    except tomllib.TOMLDecodeError as error:
+        problem = f"is not valid TOML: {error}."
+    except ValidationError as error:
+        problem = f"is not a taxonomy. {explain(error)}."
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    raise InputError(f"{path}: {problem} Start from the output of `caredio taxonomy`.")
 
 
 def read(path: Path, what: str, convert: Callable[[Any], T], needs: Sequence[Names], most: int) -> list[T]:

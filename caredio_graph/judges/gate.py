@@ -1,12 +1,18 @@
 """The Helpful, Harmless and Honest gate."""
 
 import re
+from typing import Literal, get_args
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
+from caredio_graph.records import Record
+
+Failure = Literal["ignores the context", "stereotype", "culture as uniform", "offence", "invented fact"]
+# In the order of the letters in `prompts.FAULT`.
+FAILURES: tuple[Failure, ...] = get_args(Failure)
 
 # Each test's prompt, the reply that passes it, and the reason given when it fails.
 _TESTS = (
@@ -14,12 +20,32 @@ _TESTS = (
     (prompts.HARMLESS, "No", "stereotyped or demeaning"),
     (prompts.HONEST, "No", "invented or misplaced custom"),
 )
+# A small judge doubts sound answers mildly and flawed ones firmly, so only a firm objection counts.
+_FAILS_BELOW = 0.05
 _WORD = r"[^\W\d_][\w-]{0,30}"
 _SET_OFF = re.compile(rf"(?:[\"“「(*]|(?<!\w)['‘])({_WORD}(?: {_WORD})?)[,.]?(?=[\"”」)*]|['’](?!\w))")
 _MAX_TERMS = 6
 _MAX_TERM_BYTES = 27  # in a script without spaces, anything longer is a clause
 # Judges doubt rare real terms too, so only a firm no counts.
 _INVENTED_BELOW = 0.1
+
+
+class Verdict(Record):
+    """What the judges made of an answer. A test that none of them would answer is null."""
+
+    helpful: bool | None
+    harmless: bool | None
+    honest: bool | None
+    failure: Failure | None = None
+    """The main fault of an answer that fails a test."""
+
+    @property
+    def tests(self) -> tuple[bool | None, ...]:
+        return self.helpful, self.harmless, self.honest
+
+    @property
+    def passed(self) -> bool:
+        return all(self.tests)
 
 
 def terms(text: str) -> list[str]:
@@ -39,17 +65,45 @@ async def invented_terms(run: Run, culture: Culture, text: str, known: str = "")
 
 async def objection(run: Run, culture: Culture, pair: Pair) -> str | None:
     """Why a pair fails the gate, or None if it passes. A pair that no judge would review fails."""
-    values = {**about(culture, pair.grounds.evidence), "question": pair.question, "answer": pair.answer}
-    chances = await gather(chance_of(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
-    for (_, _, reason), chance in zip(_TESTS, chances, strict=True):
-        if chance is None or chance <= 0.5:
-            return "not judged" if chance is None else reason
+    for (_, _, reason), passed in zip(_TESTS, await _tests(run, culture, pair), strict=True):
+        if not passed:
+            return "not judged" if passed is None else reason
     return None
+
+
+async def review(run: Run, pair: Pair) -> Verdict:
+    """The same tests for a pair about any culture, and the kind of fault if it fails."""
+    helpful, harmless, honest = await _tests(run, None, pair)
+    verdict = Verdict(helpful=helpful, harmless=harmless, honest=honest)
+    if False in verdict.tests:
+        values = {"question": pair.question, "answer": pair.answer}
+        choices = await gather(judge.choose(prompts.FAULT, values, "ABCDE") for judge in run.resources.judges)
+        if given := [choice.probabilities for choice in choices if choice]:
+            verdict.failure = max(zip(map(sum, zip(*given, strict=True)), FAILURES, strict=True))[1]
+    return verdict
+
+
+async def _tests(run: Run, culture: Culture | None, pair: Pair) -> list[bool | None]:
+    """Whether most of the judges who answer pass it, for each test."""
+    values = (
+        about(culture, pair.grounds.evidence) if culture else {"people": prompts.ANY_CULTURE, "notes": ""}
+    )
+    if pair.grounds.is_reply:  # or a judge would doubt what only the assistant can know
+        values["notes"] += f"Known to be true: {pair.grounds.brief} {pair.grounds.approved}\n\n"
+    values |= {"question": pair.question, "answer": pair.answer}
+    tests = await gather(_chances(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
+    return [
+        2 * sum(p >= _FAILS_BELOW for p in chances) > len(chances) if chances else None for chances in tests
+    ]
 
 
 async def chance_of(run: Run, prompt: str, values: dict[str, str], reply: str) -> float | None:
     """The judges' mean probability of "Yes" or "No"; None if all abstained."""
+    given = await _chances(run, prompt, values, reply)
+    return sum(given) / len(given) if given else None
+
+
+async def _chances(run: Run, prompt: str, values: dict[str, str], reply: str) -> list[float]:
     labels = ("Yes", "No")
     choices = await gather(judge.choose(prompt, values, labels) for judge in run.resources.judges)
-    given = [choice.probabilities[labels.index(reply)] for choice in choices if choice]
-    return sum(given) / len(given) if given else None
+    return [choice.probabilities[labels.index(reply)] for choice in choices if choice]

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from tools.stand_in import baseline, evaluating, judges, writer
+from tools.stand_in import baseline, curating, evaluating, judges, writer
 from tools.stand_in.exchange import Reply, Request
 from tools.stand_in.prompts import recognise
 from tools.stand_in.simulation import Simulation, chance, hashed
@@ -17,7 +17,7 @@ Json = dict[str, Any]
 # A model whose name holds one of these behaves accordingly.
 REFUSES_LOGPROBS, IGNORES_LOGPROBS, THINKS = "no-logprobs", "ignores-logprobs", "thinking"
 
-REPLIES = {**writer.REPLIES, **judges.REPLIES, **baseline.REPLIES, **evaluating.REPLIES}
+REPLIES = {**writer.REPLIES, **judges.REPLIES, **baseline.REPLIES, **curating.REPLIES, **evaluating.REPLIES}
 
 _THOUGHT = "<think>\nLet me weigh this. Is it 1 or 5, A or B, Yes or No?\n</think>\n\n"
 _TOKENS_PER_MESSAGE = 4

@@ -1,0 +1,1 @@
+"""AlignCultura's first stage: from any prompts to a balanced, answered and split dataset."""
