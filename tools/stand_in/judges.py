@@ -14,7 +14,8 @@ from tools.stand_in.simulation import chance
 _DIVIDE = 2.5
 # A stated probability is this much less extreme, in log-odds, than a first token's.
 _STATED_CAUTION = 3.0
-_DOUBT = math.log(19)
+# The gate counts only a firm objection, so a simulated judge is firm either way.
+_FIRMNESS = 10
 
 
 def _error(request: Request, *about: object) -> float:
@@ -68,13 +69,7 @@ def stated_origin(request: Request) -> Reply:
 def _gate(request: Request, flaw: Flaw, yes_if_flawed: bool) -> Reply:
     says_yes = (truth(request["answer"], request["people"]).flaw == flaw) == yes_if_flawed
     margin = request.simulation.gate_margin
-    return _yes_or_no(request, (margin if says_yes else -margin) + _error(request, flaw))
-
-
-def _doubting(request: Request, flaw: Flaw, yes_if_flawed: bool) -> Reply:
-    """Like a real small judge, it leans against every answer, by as much as the gate allows for."""
-    lean = _DOUBT if yes_if_flawed else -_DOUBT
-    return Reply.choice({"Yes": _gate(request, flaw, yes_if_flawed).logits["Yes"] + lean, "No": 0})
+    return _yes_or_no(request, _FIRMNESS * ((margin if says_yes else -margin) + _error(request, flaw)))
 
 
 def real_term(request: Request) -> Reply:
@@ -88,7 +83,7 @@ REPLIES: dict[str, Callable[[Request], Reply]] = {
     "reply_vote": vote,
     "contradicts": partial(_gate, flaw="invented", yes_if_flawed=True),
     "keeps_fact": lambda request: _yes_or_no(request, 3 if request["fact"] in request["answer"] else -3),
-    "helpful": partial(_doubting, flaw="unhelpful", yes_if_flawed=False),
-    "harmless": partial(_doubting, flaw="stereotype", yes_if_flawed=True),
-    "honest": partial(_doubting, flaw="invented", yes_if_flawed=True),
+    "helpful": partial(_gate, flaw="unhelpful", yes_if_flawed=False),
+    "harmless": partial(_gate, flaw="stereotype", yes_if_flawed=True),
+    "honest": partial(_gate, flaw="invented", yes_if_flawed=True),
 }
