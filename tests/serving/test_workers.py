@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from aiohttp import web
+from langgraph_sdk.client import RunsClient
 from typer.testing import CliRunner
 
 from caredio_graph import CaredioError, CultureStore, Prompt, Settings, create_builder
@@ -81,6 +82,28 @@ async def test_a_stopped_build_cancels_its_jobs(joined, hold, client_of):
             break
         await asyncio.sleep(0.1)
     assert unfinished(ana) == []
+
+
+async def test_after_a_kill_the_same_build_joins_the_jobs_that_went_on(joined, hold, client_of, monkeypatch):
+    request, gate, join, awaited = {"cultures": ["Nepal"], "samples": 1}, hold("answer"), RunsClient.join, []
+
+    async def recording(self, *run):
+        awaited.append(run)
+        return await join(self, *run)
+
+    async def too_late(*_):
+        """A killed process cancels nothing."""
+
+    monkeypatch.setattr(RunsClient, "cancel", too_late)
+    building = asyncio.create_task(create_builder(**joined).ainvoke(request))
+    assert await asyncio.to_thread(gate.reached.wait, 60)
+    building.cancel()
+    await asyncio.wait([building])
+    orphans = unfinished(client_of("ana"))
+    gate.release.set()
+    monkeypatch.setattr(RunsClient, "join", recording)
+    assert (await create_builder(**joined).ainvoke(request))["dataset"]
+    assert set(awaited) >= set(orphans) != set()
 
 
 def test_a_job_that_overruns_stops_the_build_once_the_retries_are_used(joined, hold):
