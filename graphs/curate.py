@@ -1,4 +1,3 @@
-from caredio_graph.curate.graph import create_curator
-from caredio_graph.serving.guard import limited
+from caredio_graph.serving import graphs
 
-graph = limited(create_curator())
+graph = graphs.curate

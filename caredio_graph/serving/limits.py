@@ -11,6 +11,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from caredio_graph.build.state import BuildInput, BuildState, Progress
 from caredio_graph.cultures import Culture
+from caredio_graph.cultures.taxonomy import unesco
+from caredio_graph.curate.state import CurateInput, CurateState
 from caredio_graph.integrations.chat import ChatInput, ChatState
 from caredio_graph.optimize.state import Assignment, Job, OptimizeState
 from caredio_graph.records import MAX_CONTRASTS, InputError, Round, Usage, explain
@@ -26,10 +28,13 @@ _ROUNDS = 10
 _CANDIDATES = 10
 _CLOCK_SECONDS = 60
 _FILE_NAME = re.compile(r"[\w-]{1,150}")
+_BUILT_IN_DOMAINS = unesco().domains
+# The most times that curation writes prompts for a thin domain.
+_WAVES = 4
 
 _UNITS = {
     "samples": "samples over all cultures",
-    "questions": "questions over all cultures",
+    "questions": "questions in all",
     "rows": "items in one list",
     "characters": "characters of text",
     "rounds": "rounds",
@@ -120,6 +125,15 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
         case ScoreState(job=scoring, groups=groups):
             yield "rows", max(len(scoring.pairs), sum(max(len(group.rows), 1) for group in groups))
             yield "characters", _characters([scoring.pairs[row] for group in groups for row in group.rows])
+        case CurateInput(taxonomy=taxonomy):
+            domains = taxonomy.domains if taxonomy else _BUILT_IN_DOMAINS
+            yield "questions", (state.min_per_domain or 0) * len(domains)
+        case CurateState(job=curating, items=items):
+            given = [item.prompt for item in items if not item.generated]
+            yield "rows", len(given)
+            yield "characters", _characters([(p.question, p.answer) for p in given])
+            yield "questions", curating.min_per_domain * len(curating.taxonomy.domains)
+            yield "questions", (len(items) - len(given)) // _WAVES
         case ChatInput(messages=messages):
             yield "characters", _characters([message.content for message in messages])
         case ChatState(messages=messages):
@@ -128,10 +142,12 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
 
 
 def _derived(state: BaseModel) -> object:
-    """A state without the caller's own messages or pairs, which `characters` bounds."""
+    """A state without the caller's own messages, prompts or pairs, which `characters` bounds."""
     match state:
         case ChatState():
             return state.model_copy(update={"messages": []})
+        case CurateState():  # a prompt's fields of the caller's own reach no model
+            return state.job, state.usage
         case ScoreState():
             return state.job.model_copy(update={"pairs": []}), state.groups, state.usage
     return state

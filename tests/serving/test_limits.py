@@ -7,6 +7,7 @@ from langgraph.types import Command, Send
 from caredio_graph import create_builder, create_chat, create_optimizer, create_reviewer, create_scorer
 from caredio_graph.build.handover import Setup
 from caredio_graph.cultures import resolve_culture
+from caredio_graph.curate.graph import create_curator
 from caredio_graph.records import InputError
 from caredio_graph.serving import Limits, create_worker, limited
 
@@ -30,6 +31,8 @@ ROUND = {"question": "Who pays?", "subject": "", "norms": {}, "candidates": []}
         (create_optimizer, DINNER, {"candidates": 5}, "CANDIDATES"),
         (create_optimizer, DINNER, {"answer_words": 151}, "ANSWER_WORDS"),
         (create_scorer, {"culture": "Japan", "pairs": [PAIR | {"own": ["x" * 301]}]}, None, "CHARACTERS"),
+        (create_curator, {"prompts": list("abcdef")}, None, "ROWS"),
+        (create_curator, {"prompts": ["Who pays?"], "min_per_domain": 2}, None, "QUESTIONS"),
         (create_chat, {"messages": [("user", "x" * 301)]}, None, "CHARACTERS"),
         (create_reviewer, {"culture": "Japan", "verdicts": ["accept"] * 6}, None, "ROWS"),
     ],
@@ -66,6 +69,7 @@ def test_a_request_at_the_limits_runs_and_python_keeps_its_own(remote):
             {"groups": [{"cultures": [JAPAN, PERU], "rows": [0] * 6}]},
             "ROWS",
         ),
+        (create_curator, {"prompts": ["Who?"]}, "classify", {"items": [{"prompt": PAIR}] * 6}, "ROWS"),
         (create_chat, {"messages": ["Hello"]}, "answer", {"messages": ["x" * 301]}, "CHARACTERS"),
     ],
 )

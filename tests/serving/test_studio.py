@@ -138,6 +138,11 @@ def test_a_served_graph_works_as_a_remote_graph(servers, remote):
     assert list(progress)[-1] == {"stage": "scoring", "done": 1, "total": 1}
 
 
+def test_curate_is_served(client):
+    request = {"prompts": ["How are guests welcomed at a wedding?"], "min_per_domain": 1, "responses": 1}
+    assert client.runs.wait(None, "curate", input=request)["report"]["total"]["given"] == 1
+
+
 def test_a_models_failure_reaches_the_caller_with_its_fix(client, stand_in):
     async def refuse(_):
         return web.json_response({"error": {"message": "Wrong key"}}, status=401)
