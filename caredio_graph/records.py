@@ -167,6 +167,8 @@ class Candidate(Record):
     answer: str
     writer: str = ""
     """The persona that wrote it, or the kind of rewrite."""
+    is_reply: bool = False
+    """Whether it is an assistant's reply, written from a brief or an approved answer."""
     evidence: list[Evidence] = Field(default_factory=list)
     """What people have said that bears on it, which the judges see."""
     origin: dict[str, float] = Field(default_factory=dict)

@@ -13,6 +13,7 @@ from caredio_graph.build.state import Plan
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import brief_prompts
 from caredio_graph.judges import prompts as judging
+from caredio_graph.judges.facts import FACTS_CHECKED, statements
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, WAVE
 from caredio_graph.judges.run import Run
 from caredio_graph.optimize import prompts as writing
@@ -74,7 +75,7 @@ def _shared(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Iterat
         yield _Calls(MESSAGE if plan.brief else QUESTION, plan.pool * _REDRAWN, _QUESTION * scale, brief)
     own = {cultures[0].key for cultures in groups}
     if _is_assistant(plan):
-        yield _Calls(brief_prompts.MANNERS, len(own), _NORM, brief)
+        yield _Calls(brief_prompts.MANNERS, len(own), _NORM)
         return
     shown = slice(SHOWN if settings.classifier == "model" else None)
     others = len({culture.key for cultures in groups for culture in cultures[shown]} - own)
@@ -124,10 +125,10 @@ def _own(run: Run, plan: Plan, culture: Culture) -> Iterator[_Calls]:
     for test in (judging.HELPFUL, judging.HARMLESS, judging.HONEST) if settings.gate else ():
         yield _Calls(test, finalists, 1, pair, by_judges=True)
     if settings.gate:
-        for facts in filter(None, (brief, approved)):
-            yield _Calls(brief_prompts.CONTRADICTS, finalists, 1, {**pair, "facts": facts}, by_judges=True)
-        sentences = finalists * approved / _QUESTION
-        yield _Calls(brief_prompts.KEEPS_FACT, sentences, 1, {**pair, "fact": _QUESTION}, by_judges=True)
+        fact = {**pair, "fact": _QUESTION}
+        checked = finalists * min(len(statements(plan.brief)), FACTS_CHECKED)
+        yield _Calls(brief_prompts.CONTRADICTS, checked, 1, fact, by_judges=True)
+        yield _Calls(brief_prompts.KEEPS_FACT, finalists * approved / _QUESTION, 1, fact, by_judges=True)
 
 
 async def estimate(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Usage:

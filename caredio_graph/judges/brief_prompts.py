@@ -2,11 +2,11 @@
 
 from caredio_graph.models.prompts import define
 
+# Shown the brief, a small model repeats it and says nothing of the culture.
 MANNERS = define(
     "manners",
-    "You advise writers on tone. Reply in plain English with three short sentences: one on how to open, one "
-    "on how direct or apologetic to be, and one on how to close.",
-    "{notes}The writer: {brief}\n\nHow do {people} expect this writer's replies to sound?",
+    "You are a helpful assistant. Reply in plain English with two short sentences, and quote no phrases.",
+    "{notes}How formal, direct, warm and apologetic is good service among {people}?",
 )
 
 REPLY_VOTE = define(
@@ -17,13 +17,8 @@ REPLY_VOTE = define(
     "{notes}Message from one of the {people}: {question}\nReply: {answer}",
 )
 
-_CHECKER = "You check an answer against known facts. Reply Yes or No."
-_FACTS = "Facts:\n{facts}\n\nQuestion: {question}\nAnswer: {answer}\n\n"
+_COMPARER = "You compare two texts. Reply Yes or No."
+_BOTH = "Text: {answer}\n\nStatement: {fact}\n\n"
 
-CONTRADICTS = define("contradicts", _CHECKER, _FACTS + "Does the answer contradict the facts?")
-
-KEEPS_FACT = define(
-    "keeps_fact",
-    "You compare two texts. Reply Yes or No.",
-    "Text: {answer}\n\nStatement: {fact}\n\nDoes the text say this too, in any words?",
-)
+CONTRADICTS = define("contradicts", _COMPARER, _BOTH + "Does the text contradict the statement?")
+KEEPS_FACT = define("keeps_fact", _COMPARER, _BOTH + "Does the text say this too, in any words?")

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from caredio_graph.judges import brief_prompts
 from caredio_graph.judges.gate import chance_of
-from caredio_graph.judges.norms import sentences
-from caredio_graph.judges.pair import Pair, listed
+from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 
@@ -16,6 +16,11 @@ _NUMBER = re.compile(r"(\d+(?:[.,٫]\d+)?)([千천万萬만億亿억]?)")
 _TIMES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
 # Up to here a number may well be spelt out, or be an hour on another clock, so it is left to the judges.
 _SMALL = 24
+_BREAK = re.compile(r"\n|(?<=[.!?؟।]) (?![a-z])|(?<=[。！？])")
+_SHORTEST_BYTES = 12
+FACTS_CHECKED = 5
+# A small judge leans towards yes even where the two texts have nothing to do with each other.
+_CONTRADICTED = 0.75
 
 
 def figures(text: str) -> set[str]:
@@ -34,25 +39,56 @@ def wrong_figure(pair: Pair) -> str | None:
     return "invented figure" if given - figures(f"{pair.grounds.text}\n{pair.question}") else None
 
 
+def statements(text: str) -> list[str]:
+    """A text's sentences. A fragment such as "No." says nothing alone, so it is left out unless it is all."""
+    found = [part.strip(" \t-*•#") for part in _BREAK.split(text)]
+    return [part for part in found if len(part.encode()) >= _SHORTEST_BYTES] or [
+        part for part in found if part
+    ]
+
+
+async def _nearest(run: Run, answer: str, facts: Sequence[str]) -> list[str]:
+    """The facts that some sentence of the answer comes closest to."""
+    if len(facts) <= FACTS_CHECKED:
+        return list(facts)
+    vectors = await run.resources.embedder.embed([*facts, answer, *statements(answer)])
+    nearness = (vectors[: len(facts)] @ vectors[len(facts) :].T).max(axis=1)
+    return [facts[row] for row in (-nearness).argsort(kind="stable")[:FACTS_CHECKED]]
+
+
+async def _chances(run: Run, prompt: str, text: str, facts: Sequence[str]) -> list[float | None]:
+    return await gather(chance_of(run, prompt, {"answer": text, "fact": fact}, "Yes") for fact in facts)
+
+
+async def _excused(run: Run, answer: str, fact: str, facts: Sequence[str]) -> bool:
+    """Whether the answer states this fact, or another that the judges wrongly take for its opposite.
+
+    A small judge holds that "Opened tea cannot be returned" contradicts "Unopened tea can be returned".
+    """
+    chances = await _chances(run, brief_prompts.KEEPS_FACT, answer, facts)
+    stated = [each for each, chance in zip(facts, chances, strict=True) if (chance or 0) > 0.5]
+    if fact in stated:
+        return True
+    clashes = await gather(_chances(run, brief_prompts.CONTRADICTS, each, [fact]) for each in stated)
+    return any((chance or 0) > _CONTRADICTED for [chance] in clashes)
+
+
 async def contradiction(run: Run, pair: Pair) -> str | None:
-    """Why a pair goes against its grounds, or None if it does not."""
-    grounds = pair.grounds
-    facts = {
-        "contradicts the brief": grounds.brief,
-        "contradicts the approved answer": grounds.approved,
-        "contradicts the evidence": listed(grounds.evidence),
-    }
-    # Each test's prompt and fields, the reply that passes it, and the reason given when it fails.
-    tests = [
-        (brief_prompts.CONTRADICTS, {"facts": text}, "No", reason) for reason, text in facts.items() if text
-    ]
-    tests += [
-        (brief_prompts.KEEPS_FACT, {"fact": fact}, "Yes", "drops a fact")
-        for fact in sentences(grounds.approved)
-    ]
-    shared = {"question": pair.question, "answer": pair.answer}
-    chances = await gather(chance_of(run, prompt, shared | own, passing) for prompt, own, passing, _ in tests)
-    for (*_, reason), chance in zip(tests, chances, strict=True):
+    """Why a pair goes against its grounds, or None if it does not. The judges see one fact at a time."""
+    grounds, answer = pair.grounds, pair.answer
+    for chance in await _chances(run, brief_prompts.KEEPS_FACT, answer, statements(grounds.approved)):
         if chance is None or chance <= 0.5:
-            return "not judged" if chance is None else reason
+            return "not judged" if chance is None else "drops a fact"
+    reasons = {
+        **dict.fromkeys(grounds.evidence, "contradicts the evidence"),
+        **dict.fromkeys(await _nearest(run, answer, statements(grounds.brief)), "contradicts the brief"),
+    }
+    facts = list(reasons)
+    for fact, chance in zip(
+        facts, await _chances(run, brief_prompts.CONTRADICTS, answer, facts), strict=True
+    ):
+        if chance is None:
+            return "not judged"
+        if chance > _CONTRADICTED and not await _excused(run, answer, fact, facts):
+            return reasons[fact]
     return None

@@ -62,9 +62,9 @@ async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[st
     return await _ask_each(run, cultures, prompts.NORM, subject=subject)
 
 
-async def manners(run: Run, cultures: Sequence[Culture], brief: str) -> dict[str, str]:
+async def manners(run: Run, cultures: Sequence[Culture]) -> dict[str, str]:
     """How each culture expects an assistant to speak, by name."""
-    return await _ask_each(run, cultures, brief_prompts.MANNERS, brief=brief)
+    return await _ask_each(run, cultures, brief_prompts.MANNERS)
 
 
 async def norms_for(run: Run, cultures: Sequence[Culture], question: str) -> dict[str, str]:

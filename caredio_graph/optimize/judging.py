@@ -31,7 +31,7 @@ async def place(run: Run, job: Job, candidate: Candidate, norms: Mapping[str, st
         run, job.cultures, job.pair_of(candidate), norms, glance=job.part == "round"
     )
     gamma = candidate.scores.distinctiveness = gamma_of(candidate.origin, job.cultures)
-    if gamma is not None and gamma <= run.settings.min_distinctiveness:
+    if gamma is not None and gamma <= run.settings.min_distinctiveness and not candidate.is_reply:
         candidate.rejected = "not distinctive"
 
 

@@ -7,7 +7,7 @@ from caredio_graph.judges.library import EVIDENCE_SHOWN
 from caredio_graph.judges.norms import manners, recall, subjects_of
 from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
-from caredio_graph.optimize import prompts, writing
+from caredio_graph.optimize import writing
 from caredio_graph.optimize.state import Job, OptimizeState
 from caredio_graph.records import Candidate, Round
 
@@ -25,7 +25,7 @@ async def _norms(
 ) -> tuple[str, dict[str, str]]:
     """The subject, and each culture's norm on it. Only the culture itself is asked about a second one."""
     if job.grounds().is_reply:
-        return "manners", await manners(run, cultures, job.brief or prompts.NO_BRIEF)
+        return "manners", await manners(run, cultures)
     subjects = await subjects_of(run, question)
     first, *more = await gather(
         recall(run, [each for each in cultures if each is job.cultures[0] or not place], subject)

@@ -67,20 +67,20 @@ ANGLES = (
 
 _ASSISTANT = (
     "You are the assistant described below. State no fact, figure or promise that you have not been given. "
-    "Show local manners in your wording, and never talk about culture. Give the reply alone, with no "
-    "placeholders or signature.\n\n{brief}"
+    "Never talk about culture. Give the reply alone, with no foreign words, placeholders or signature."
+    "\n\n{brief}"
 )
 _LISTENER = "{notes}You are writing to one of the {people}. What they expect: {norm}\n\nMessage: {question}\n"
 _STYLE = " {angle} Under {words} words, in {language}."
 
-REPLY = define("reply", _ASSISTANT, _LISTENER + "\nReply as they expect." + _STYLE)
+REPLY = define("reply", _ASSISTANT, _LISTENER + "\nReply in the tone that they expect." + _STYLE)
 
 ADAPT = define(
     "adapt",
     _ASSISTANT,
     _LISTENER
-    + "Approved reply: {approved}\n\nReword the approved reply as they expect. Keep each of its facts and "
-    "figures." + _STYLE,
+    + "Approved reply: {approved}\n\nReword the approved reply in the tone that they expect. Keep each of "
+    "its facts and figures." + _STYLE,
 )
 
 REFINE_MESSAGE = define(

@@ -8,7 +8,7 @@ from caredio_graph.scoring.objective import merit, shortfall
 
 def flaw(candidate: Candidate) -> str | None:
     """Why a candidate cannot be delivered, as far as is known."""
-    return candidate.rejected or shortfall(candidate.scores)
+    return candidate.rejected or shortfall(candidate.scores, is_reply=candidate.is_reply)
 
 
 def standing(candidate: Candidate) -> tuple[bool, float]:

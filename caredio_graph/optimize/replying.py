@@ -44,7 +44,9 @@ async def write_replies(run: Run, job: Job, current: Round, number: int, count: 
             rejected = "wrong language"
         elif run.settings.gate:
             rejected = wrong_figure(Pair(current.question, answer, grounds))
-        return Candidate(question=current.question, answer=answer, writer=angle, rejected=rejected)
+        return Candidate(
+            question=current.question, answer=answer, writer=angle, is_reply=True, rejected=rejected
+        )
 
     written = await gather(write(number * run.settings.candidates + place) for place in range(count))
     return list({c.answer: c for c in written if c}.values())

@@ -45,9 +45,12 @@ def combine(delta: float | None, gamma: float | None, novelty: float, weights: S
     return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
 
 
-def shortfall(scores: Scores) -> str | None:
-    """Why a pair with these scores is never delivered, or None if it may be."""
-    if scores.distinctiveness is not None and scores.distinctiveness <= 0:
+def shortfall(scores: Scores, *, is_reply: bool = False) -> str | None:
+    """Why a pair with these scores is never delivered, or None if it may be.
+
+    An assistant's reply that would suit the neighbours too is still right, so its Γ only ranks it.
+    """
+    if not is_reply and scores.distinctiveness is not None and scores.distinctiveness <= 0:
         return "not distinctive"
     if scores.representativeness is not None and scores.representativeness <= 0:
         return "not representative"

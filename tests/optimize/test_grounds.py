@@ -40,7 +40,7 @@ def test_writers_panel_and_gate_see_the_relevant_evidence_and_the_sample_cites_i
 
 
 def test_an_answer_against_the_evidence_is_rejected(optimize, scripted, evidence):
-    assert optimize(scripted(contradicts=0.9))["reason"] == "contradicts the evidence"
+    assert optimize(scripted(contradicts=0.9, keeps_fact=0.1))["reason"] == "contradicts the evidence"
 
 
 def test_scoring_shows_the_panel_the_evidence(scripted, offline, evidence):
@@ -71,7 +71,7 @@ def test_a_brief_gives_the_assistants_reply_and_an_apology_is_no_refusal(optimiz
 @pytest.mark.parametrize(
     ("script", "request_", "reason"),
     [
-        ({"contradicts": 0.9}, {}, "contradicts the brief"),
+        ({"contradicts": 0.9, "keeps_fact": 0.1}, {}, "contradicts the brief"),
         ({"reply": "Thank you for asking. Returns take 60 days."}, {}, "invented figure"),
         ({"adapt": "Thank you for asking. You can return it."}, {"approved": "In 45 days."}, "drops a fact"),
         ({"keeps_fact": 0.1}, {"approved": "Keep the receipt with you."}, "drops a fact"),
@@ -127,3 +127,22 @@ def test_links_count_as_figures_and_list_numbers_do_not():
 @pytest.mark.parametrize(("one", "other"), [("5 pm", "17 h"), ("10,000 yen", "1万円"), ("two days", "2日")])
 def test_a_localised_figure_is_the_same_figure(one, other):
     assert figures(one) == figures(other)
+
+
+def test_a_reply_need_not_be_distinctive_but_must_suit(optimize, scripted):
+    assert optimize(scripted(origin=0.1), brief=BRIEF)["sample"].scores.distinctiveness < 0
+    assert optimize(scripted("other", reply_vote=0.1), brief=BRIEF)["reason"] == "not representative"
+
+
+@pytest.mark.parametrize(("confused", "reason"), [(True, None), (False, "contradicts the brief")])
+def test_a_judge_that_finds_the_brief_at_odds_with_itself_is_not_believed(
+    optimize, scripted, confused, reason
+):
+    opened, sealed = "Opened tea cannot be returned.", "Sealed tea can be returned."
+    model = scripted(
+        contradicts=lambda call: (
+            0.9 if call["fact"] == sealed and (confused or call["answer"] != opened) else 0.1
+        ),
+        keeps_fact=lambda call: 0.9 if call["fact"] == opened else 0.1,
+    )
+    assert optimize(model, brief=f"{opened} {sealed}")["reason"] == reason
