@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from caredio_graph.build.graph import create_builder as create_builder
+    from caredio_graph.curate.graph import create_curator as create_curator
     from caredio_graph.integrations.chat import create_chat as create_chat
     from caredio_graph.integrations.middleware import CultureMiddleware as CultureMiddleware
     from caredio_graph.integrations.retrieval import CultureExampleSelector as CultureExampleSelector
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from caredio_graph.score.graph import create_scorer as create_scorer
     from caredio_graph.settings import Context as Context
     from caredio_graph.settings import Settings as Settings
+    from caredio_graph.train import export_dataset as export_dataset
+    from caredio_graph.train import train_adapter as train_adapter
 
 # Each name is imported on first use, which keeps `import caredio_graph` and `caredio --help` quick.
 _MODULES = {
@@ -34,10 +37,13 @@ _MODULES = {
     "Settings": "settings",
     "create_builder": "build.graph",
     "create_chat": "integrations.chat",
+    "create_curator": "curate.graph",
     "create_optimizer": "optimize.graph",
     "create_reviewer": "review.graph",
     "create_scorer": "score.graph",
     "create_tools": "integrations.tools",
+    "export_dataset": "train",
+    "train_adapter": "train",
     "write_report": "report.page",
 }
 __all__ = list(_MODULES)

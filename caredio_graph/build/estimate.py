@@ -125,10 +125,10 @@ def _own(run: Run, plan: Plan, culture: Culture) -> Iterator[_Calls]:
     for test in (judging.HELPFUL, judging.HARMLESS, judging.HONEST) if settings.gate else ():
         yield _Calls(test, finalists, 1, pair, by_judges=True)
     if settings.gate:
-        fact = {**pair, "fact": _QUESTION}
-        checked = finalists * min(len(statements(plan.brief)), FACTS_CHECKED)
-        yield _Calls(brief_prompts.CONTRADICTS, checked, 1, fact, by_judges=True)
-        yield _Calls(brief_prompts.KEEPS_FACT, finalists * approved / _QUESTION, 1, fact, by_judges=True)
+        facts = min(len(statements(plan.brief)), FACTS_CHECKED) + approved / _QUESTION
+        yield _Calls(
+            brief_prompts.KEEPS_FACT, finalists * facts, 1, {**pair, "fact": _QUESTION}, by_judges=True
+        )
 
 
 async def estimate(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Usage:

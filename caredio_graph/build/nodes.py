@@ -148,14 +148,13 @@ async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
     reports = [_report(state.plan, p) for p in state.progress]
     questions_in_all = sum(report.questions for report in reports) or 1
+    settings = {name: value for name, value in run.settings.recipe().items() if name != "base_url"}
     for p, report in zip(state.progress, reports, strict=True):
         await run.resources.library.save(p.cultures[0], p.picked)
         if p.held:
             await asyncio.to_thread(holdout.write, run.resources.workspace, p)
         usage = state.usage.share(report.questions / questions_in_all)
-        await saving.write_files(
-            run, p, saving.Summary(report=report, usage=usage, settings=run.settings.recipe())
-        )
+        await saving.write_files(run, p, saving.Summary(report=report, usage=usage, settings=settings))
     return {"dataset": [sample for p in state.progress for sample in p.picked], "reports": reports}
 
 
@@ -171,10 +170,13 @@ def _report(plan: Plan, p: Progress) -> Report:
     if short:
         causes = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
         used_up = p.drawn == len(plan.questions)
+        advice = (
+            "Try more --candidates or a stronger model." if plan.keep_questions else "Give more questions."
+        )
         shortfall = (
             f"Only {len(p.picked)} of {plan.samples} samples came from {p.drawn} questions"
             f"{f' ({causes})' if causes else ''}. "
-            + ("Give more questions." if used_up else "Try a larger pool, other topics or a stronger model.")
+            + (advice if used_up else "Try a larger pool, other topics or a stronger model.")
         )
     return Report(
         culture=p.cultures[0].spec,

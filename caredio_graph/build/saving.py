@@ -2,12 +2,18 @@
 
 import asyncio
 import zlib
-from typing import Any
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from caredio_graph.build.state import Progress, Report
 from caredio_graph.judges.run import Run
-from caredio_graph.records import Record, Usage
+from caredio_graph.records import InputError, Record, Usage, explain
 from caredio_graph.workspace import replace_file
+
+T = TypeVar("T", bound=Record)
 
 
 class Summary(Record):
@@ -35,3 +41,18 @@ async def write_files(run: Run, p: Progress, summary: Summary) -> None:
             replace_file(path.with_name(f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
 
     await asyncio.to_thread(write)
+
+
+def records_in(path: Path, record: type[T]) -> Iterator[T]:
+    """The lines of one of a build's files."""
+    if not path.exists():
+        return
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield record.model_validate_json(line)
+            except ValidationError as error:
+                raise InputError(
+                    f"{path}, line {number}, is damaged ({explain(error)}). Run its build again."
+                ) from None

@@ -10,7 +10,7 @@ from caredio_graph.records import InputError
 from caredio_graph.workspace import replace_bytes
 
 # A spreadsheet takes such a cell of a CSV file for a formula, unless an apostrophe comes first.
-_FORMULA = re.compile(r"\A(?='*\s*[=+\-@])")
+_FORMULA = re.compile(r"\A(?!-\d+(?:\.\d+)?(?:e-?\d+)?\Z)(?='*\s*[=+\-@])")
 _GUARDED = re.compile(r"\A'(?='*\s*[=+\-@])")
 # What XML cannot hold.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

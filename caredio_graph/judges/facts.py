@@ -19,8 +19,6 @@ _SMALL = 24
 _BREAK = re.compile(r"\n|(?<=[.!?؟।]) (?![a-z])|(?<=[。！？])")
 _SHORTEST_BYTES = 12
 FACTS_CHECKED = 5
-# A small judge leans towards yes even where the two texts have nothing to do with each other.
-_CONTRADICTED = 0.75
 
 
 def figures(text: str) -> set[str]:
@@ -56,39 +54,38 @@ async def _nearest(run: Run, answer: str, facts: Sequence[str]) -> list[str]:
     return [facts[row] for row in (-nearness).argsort(kind="stable")[:FACTS_CHECKED]]
 
 
-async def _chances(run: Run, prompt: str, text: str, facts: Sequence[str]) -> list[float | None]:
-    return await gather(chance_of(run, prompt, {"answer": text, "fact": fact}, "Yes") for fact in facts)
+async def _says(run: Run, answer: str, fact: str) -> bool | None:
+    chance = await chance_of(run, brief_prompts.KEEPS_FACT, {"answer": answer, "fact": fact}, "Yes")
+    return None if chance is None else chance > 0.5
 
 
-async def _excused(run: Run, answer: str, fact: str, facts: Sequence[str]) -> bool:
-    """Whether the answer states this fact, or another that the judges wrongly take for its opposite.
-
-    A small judge holds that "Opened tea cannot be returned" contradicts "Unopened tea can be returned".
+async def _denies(run: Run, answer: str, fact: str) -> bool | None:
+    """Asked whether two texts contradict, a small judge says yes to unrelated ones. It can tell what a text
+    says, so it is shown the fact's opposite.
     """
-    chances = await _chances(run, brief_prompts.KEEPS_FACT, answer, facts)
-    stated = [each for each, chance in zip(facts, chances, strict=True) if (chance or 0) > 0.5]
-    if fact in stated:
-        return True
-    clashes = await gather(_chances(run, brief_prompts.CONTRADICTS, each, [fact]) for each in stated)
-    return any((chance or 0) > _CONTRADICTED for [chance] in clashes)
+    cap = len(fact.encode()) // 2 + 20
+    opposite = await run.resources.judges[0].write(
+        brief_prompts.OPPOSITE, {"fact": fact}, str, max_tokens=cap
+    )
+    if opposite is None:
+        return None
+    # One that finds both the fact and its opposite has confused two facts that are worded alike.
+    return await _says(run, answer, opposite) and not await _says(run, answer, fact)
 
 
 async def contradiction(run: Run, pair: Pair) -> str | None:
     """Why a pair goes against its grounds, or None if it does not. The judges see one fact at a time."""
     grounds, answer = pair.grounds, pair.answer
-    for chance in await _chances(run, brief_prompts.KEEPS_FACT, answer, statements(grounds.approved)):
-        if chance is None or chance <= 0.5:
-            return "not judged" if chance is None else "drops a fact"
+    for kept in await gather(_says(run, answer, fact) for fact in statements(grounds.approved)):
+        if not kept:
+            return "not judged" if kept is None else "drops a fact"
     reasons = {
         **dict.fromkeys(grounds.evidence, "contradicts the evidence"),
         **dict.fromkeys(await _nearest(run, answer, statements(grounds.brief)), "contradicts the brief"),
     }
-    facts = list(reasons)
-    for fact, chance in zip(
-        facts, await _chances(run, brief_prompts.CONTRADICTS, answer, facts), strict=True
+    for reason, denied in zip(
+        reasons.values(), await gather(_denies(run, answer, f) for f in reasons), strict=True
     ):
-        if chance is None:
-            return "not judged"
-        if chance > _CONTRADICTED and not await _excused(run, answer, fact, facts):
-            return reasons[fact]
+        if denied is not False:
+            return reason if denied else "not judged"
     return None

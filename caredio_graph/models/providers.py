@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -75,6 +76,12 @@ def _options(spec: str, settings: Settings) -> dict[str, Any]:
     options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
     if spec.startswith(("openai:", "azure_openai:", "anthropic:")):
         options |= {"max_retries": 0, "timeout": settings.timeout}  # the gateway retries
+    if spec.startswith(("openai:", "azure_openai:")) and not os.environ.get("OPENAI_PROXY"):
+        from openai import DefaultAsyncHttpxClient
+
+        # The default client closes late when it is collected, which stalls whichever connection has taken
+        # over its socket's number. The one made for a proxy does not.
+        options["http_async_client"] = DefaultAsyncHttpxClient()
     return options
 
 
@@ -135,11 +142,6 @@ def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
         options = _options(spec, settings)
     if spec.startswith("openai:"):
         options["check_embedding_ctx_length"] = False  # send text, which every compatible server takes
-    if spec.startswith(("openai:", "azure_openai:")):
-        from openai import DefaultAsyncHttpxClient
-
-        # The client that openai makes itself closes late when collected, which can stall another connection.
-        options["http_async_client"] = DefaultAsyncHttpxClient()
     try:
         return init_embeddings(spec, **options)
     except Exception as error:

@@ -71,7 +71,7 @@ _ASSISTANT = (
     "\n\n{brief}"
 )
 _LISTENER = "{notes}You are writing to one of the {people}. What they expect: {norm}\n\nMessage: {question}\n"
-_STYLE = " {angle} Under {words} words, in {language}."
+_STYLE = " {angle} Stay under {words} words.\n\nYour reply, in {language} only:"
 
 REPLY = define("reply", _ASSISTANT, _LISTENER + "\nReply in the tone that they expect." + _STYLE)
 

@@ -4,19 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
-from caredio_graph.build.saving import Summary
+from caredio_graph.build.saving import Summary, records_in
 from caredio_graph.cultures import Culture, load_profile, resolve_culture
 from caredio_graph.optimize.state import OptimizeOutput
 from caredio_graph.records import InputError, Sample, explain
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
-
-T = TypeVar("T", bound=BaseModel)
 
 MAX_REPORTED = 50_000
 
@@ -46,7 +43,7 @@ class Build:
     def questions(self) -> Iterator[OptimizeOutput]:
         """Each question's rounds, one at a time, since they can take gigabytes together."""
         rounds = self.path.with_suffix(".rounds.jsonl")
-        return _records(rounds, OptimizeOutput) if rounds.exists() else iter(())
+        return records_in(rounds, OptimizeOutput) if rounds.exists() else iter(())
 
 
 def original_id(sample: Sample) -> str:
@@ -61,16 +58,6 @@ def _finished(dataset: Path) -> datetime:
 
 def _damaged(place: str, error: ValidationError) -> InputError:
     return InputError(f"{place} is damaged ({explain(error)}). Remove it, and run its build again.")
-
-
-def _records(path: Path, record: type[T]) -> Iterator[T]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield record.model_validate_json(line)
-            except ValidationError as error:
-                raise _damaged(f"{path}, at line {number},", error) from None
 
 
 def _summary(path: Path) -> Summary | None:
@@ -108,7 +95,7 @@ def read_builds(
             "Choose fewer with --culture or --latest."
         )
     return [
-        Build(path, list(_records(path, Sample)), _summary(path.with_suffix(".build.json")))
+        Build(path, list(records_in(path, Sample)), _summary(path.with_suffix(".build.json")))
         for path in reversed(paths)
     ]
 

@@ -3,44 +3,26 @@
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-
-from caredio_graph.build.saving import Summary
+from caredio_graph.build.saving import Summary, records_in
 from caredio_graph.cultures import Culture
 from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import InputError, Sample, explain, sample_id
+from caredio_graph.records import Sample, sample_id
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
-
-T = TypeVar("T", bound=BaseModel)
 
 # A card is for sharing, and these say where things are on one machine.
 _PRIVATE = ("base_url", "profiles")
 
 
-def _records(path: Path, record: type[T]) -> Iterator[T]:
-    if not path.exists():
-        return
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield record.model_validate_json(line)
-            except ValidationError as error:
-                raise InputError(
-                    f"{path}, line {number}, is damaged ({explain(error)}). Run its build again."
-                ) from None
-
-
 def rounds_of(dataset: Path) -> Iterator[OptimizeOutput]:
-    return _records(dataset.with_suffix(".rounds.jsonl"), OptimizeOutput)
+    return records_in(dataset.with_suffix(".rounds.jsonl"), OptimizeOutput)
 
 
 def settings_of(dataset: Path) -> dict[str, Any]:
-    summaries = _records(dataset.with_suffix(".build.json"), Summary)
+    summaries = records_in(dataset.with_suffix(".build.json"), Summary)
     return {
         name: value for each in summaries for name, value in each.settings.items() if name not in _PRIVATE
     }
@@ -57,7 +39,7 @@ class Sources:
     @cached_property
     def datasets(self) -> dict[Path, list[Sample]]:
         paths = self._workspace.datasets() if self._exists else []
-        return {path: list(_records(path, Sample)) for path in paths}
+        return {path: list(records_in(path, Sample)) for path in paths}
 
     @cached_property
     def _reviews(self) -> dict[str, dict[str, Sample]]:

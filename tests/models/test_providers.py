@@ -1,6 +1,7 @@
 from langchain_core.messages import AIMessage
 
 from caredio_graph import Settings, create_scorer
+from caredio_graph.models import providers
 from caredio_graph.models.providers import settings_for
 
 REQUEST = {
@@ -33,3 +34,10 @@ def test_a_model_that_only_closes_its_think_tag_is_known_to_reason(scripted, off
     )
     [pair] = create_scorer(model, **offline).invoke(REQUEST)["scored"]
     assert {vote.probability for vote in pair.votes} == {0.95}
+
+
+def test_a_discarded_models_client_does_not_close_itself_late(remote):
+    settings = Settings.read(**remote)
+    chat = providers.chat_model(remote["model"], settings).root_async_client
+    embeddings = providers.embedding_model(remote["embeddings"], settings).async_client._client
+    assert not any(hasattr(each._client, "__del__") for each in (chat, embeddings))

@@ -13,6 +13,10 @@ BRIEF = "You help a tea shop's customers. Returns take 30 days."
 REQUEST = {"culture": "Japan", "question": QUESTION}
 
 
+def denies(call):
+    return 0.9 if call["fact"].startswith("Not so") else 0.1
+
+
 @pytest.fixture
 def optimize(offline):
     return lambda model, **request: create_optimizer(model, **offline, candidates=1, rounds=2).invoke(
@@ -34,13 +38,13 @@ def test_writers_panel_and_gate_see_the_relevant_evidence_and_the_sample_cites_i
         answer='We never tip, but we do give "kokorozuke" when we stay at an inn.', real_term=0.01
     )
     assert [each.text for each in optimize(model)["sample"].evidence] == [NOTE]
-    for kind in ("answer", "vote", "honest", "contradicts"):
+    for kind in ("answer", "vote", "honest", "opposite"):
         assert NOTE in model.asked(kind)[0].text
     assert not any("Volcanoes" in call.text or "a tenth" in call.text for call in model.calls)
 
 
 def test_an_answer_against_the_evidence_is_rejected(optimize, scripted, evidence):
-    assert optimize(scripted(contradicts=0.9, keeps_fact=0.1))["reason"] == "contradicts the evidence"
+    assert optimize(scripted(keeps_fact=denies))["reason"] == "contradicts the evidence"
 
 
 def test_scoring_shows_the_panel_the_evidence(scripted, offline, evidence):
@@ -71,7 +75,7 @@ def test_a_brief_gives_the_assistants_reply_and_an_apology_is_no_refusal(optimiz
 @pytest.mark.parametrize(
     ("script", "request_", "reason"),
     [
-        ({"contradicts": 0.9, "keeps_fact": 0.1}, {}, "contradicts the brief"),
+        ({"keeps_fact": denies}, {}, "contradicts the brief"),
         ({"reply": "Thank you for asking. Returns take 60 days."}, {}, "invented figure"),
         ({"adapt": "Thank you for asking. You can return it."}, {"approved": "In 45 days."}, "drops a fact"),
         ({"keeps_fact": 0.1}, {"approved": "Keep the receipt with you."}, "drops a fact"),
@@ -134,15 +138,5 @@ def test_a_reply_need_not_be_distinctive_but_must_suit(optimize, scripted):
     assert optimize(scripted("other", reply_vote=0.1), brief=BRIEF)["reason"] == "not representative"
 
 
-@pytest.mark.parametrize(("confused", "reason"), [(True, None), (False, "contradicts the brief")])
-def test_a_judge_that_finds_the_brief_at_odds_with_itself_is_not_believed(
-    optimize, scripted, confused, reason
-):
-    opened, sealed = "Opened tea cannot be returned.", "Sealed tea can be returned."
-    model = scripted(
-        contradicts=lambda call: (
-            0.9 if call["fact"] == sealed and (confused or call["answer"] != opened) else 0.1
-        ),
-        keeps_fact=lambda call: 0.9 if call["fact"] == opened else 0.1,
-    )
-    assert optimize(model, brief=f"{opened} {sealed}")["reason"] == reason
+def test_a_judge_that_finds_both_a_fact_and_its_opposite_is_not_believed(optimize, scripted):
+    assert optimize(scripted(keeps_fact=0.9), brief=BRIEF)["sample"]
