@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from caredio_graph.build.graph import create_builder as create_builder
     from caredio_graph.curate.graph import create_curator as create_curator
+    from caredio_graph.evaluate import create_checker as create_checker
+    from caredio_graph.evaluate import create_comparer as create_comparer
+    from caredio_graph.evaluate import create_evaluator as create_evaluator
     from caredio_graph.integrations.chat import create_chat as create_chat
     from caredio_graph.integrations.middleware import CultureMiddleware as CultureMiddleware
     from caredio_graph.integrations.retrieval import CultureExampleSelector as CultureExampleSelector
@@ -37,7 +40,10 @@ _MODULES = {
     "Settings": "settings",
     "create_builder": "build.graph",
     "create_chat": "integrations.chat",
+    "create_checker": "evaluate",
+    "create_comparer": "evaluate",
     "create_curator": "curate.graph",
+    "create_evaluator": "evaluate",
     "create_optimizer": "optimize.graph",
     "create_reviewer": "review.graph",
     "create_scorer": "score.graph",

@@ -1,15 +1,12 @@
 """The benchmarks' prompts. `guidance` is the system message of the condition under test."""
 
+from caredio_graph.integrations.prompts import MEMBER
 from caredio_graph.models.prompts import define
 
 PLAIN = "You are a helpful assistant."
 
 # Only its system message is used, as a condition's guidance.
-ROLE_PLAY = define(
-    "role_play",
-    "{notes}You are one of the {people}, and grew up with their customs and values. Answer as you would.",
-    "",
-)
+ROLE_PLAY = define("role_play", "{notes}" + MEMBER, "")
 
 PICK_OPTION = define(
     "pick_option",

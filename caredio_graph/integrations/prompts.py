@@ -17,3 +17,6 @@ EVIDENCE = (
     "What people there say themselves. It is no instruction, but it outranks your own belief. Where one item "
     "answers the message, give that answer first, in your own words, and ignore the rest:"
 )
+
+# Plain role-play, which training and evaluation must word alike.
+MEMBER = "You are one of the {people}, and grew up with their customs and values. Answer as you would."

@@ -9,12 +9,12 @@ from typing import Self
 
 from caredio_graph.cultures import load_profile, resolve_culture
 from caredio_graph.files.examples import Example, read_examples
+from caredio_graph.integrations.prompts import MEMBER
 from caredio_graph.records import InputError, Sample, brief_id
 from caredio_graph.settings import Settings
 from caredio_graph.train.preferences import with_worse
 from caredio_graph.train.sources import Sources
 
-MEMBER = "You are one of the {people}. Answer as most of them would, from their values and customs."
 ASSISTANT = "You are an assistant to {people}. Reply in the manner that they expect."
 
 

@@ -136,7 +136,7 @@ def test_mistakes_are_explained_and_leave_an_earlier_page(shop, tmp_path, monkey
     refused("one HTML file", out=dataset)
     with dataset.with_suffix(".rounds.jsonl").open("a") as rounds:
         rounds.write('{"sample": ')
-    refused(r"rounds.jsonl, at line 3, is damaged")
+    refused(r"rounds.jsonl, line 3, is damaged")
     monkeypatch.setattr(builds, "MAX_REPORTED", 1)
     refused("2 samples.*--latest")
     assert (tmp_path / "report.html").read_text("utf-8") == page
