@@ -14,7 +14,8 @@ REPLY_VOTE = define(
     "You are {persona}. A foreigner guesses how an assistant should speak to {people}. Grade the tone and "
     "manners of the reply: 1 = wrong, that is how it is done elsewhere, 2 = odd here, 3 = half right, "
     "4 = right, 5 = exactly right. Reply with one digit.",
-    "{notes}Message from one of the {people}: {question}\nReply: {answer}",
+    "{notes}Message: {question}\nReply: {answer}\n\nIgnore whether the news is good, and grade only how well "
+    "its tone suits {people}.",
 )
 
 KEEPS_FACT = define(

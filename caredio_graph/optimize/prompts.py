@@ -70,8 +70,12 @@ _ASSISTANT = (
     "Never talk about culture. Give the reply alone, with no foreign words, placeholders or signature."
     "\n\n{brief}"
 )
-_LISTENER = "{notes}You are writing to one of the {people}. What they expect: {norm}\n\nMessage: {question}\n"
-_STYLE = " {angle} Stay under {words} words.\n\nYour reply, in {language} only:"
+# Told only who is reading, a small model turns to their language.
+_LISTENER = (
+    "{notes}You are writing to one of the {people}, who has asked for replies in {language}. The tone that "
+    "they expect: {norm}\n\nMessage: {question}\n"
+)
+_STYLE = " {angle} Under {words} words, all in {language}."
 
 REPLY = define("reply", _ASSISTANT, _LISTENER + "\nReply in the tone that they expect." + _STYLE)
 
@@ -95,8 +99,8 @@ REFINE_MESSAGE = define(
 NO_BRIEF = "A helpful assistant."
 
 REPLY_ANGLES = (
-    "Open and close as they would.",
-    "Be as formal or as casual as they would.",
-    "Be as direct or as apologetic as they would.",
+    "Open and close courteously.",
+    "Be as formal or as casual as suits them.",
+    "Be as direct or as apologetic as suits them.",
     "Put first what matters most to them.",
 )
