@@ -35,6 +35,9 @@ ChatModel = str | BaseChatModel
 Update = dict[str, Any]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
+# Raised when a release changes what a build delivers, so that it replaces no dataset of an earlier one.
+_EDITION = 2
+
 # An input lasts for one step, so that a second run on a thread inherits nothing from the first.
 Input = Annotated[T, EphemeralValue]
 
@@ -115,7 +118,7 @@ class Resources:
     async def identity(self) -> str:
         """A hash of the models and prompts in use."""
         return digest(
-            [await gateway.identity.get() for gateway in (self.writer, *self.judges)], self._prompts
+            [await gateway.identity.get() for gateway in (self.writer, *self.judges)], self._prompts, _EDITION
         )
 
 
