@@ -76,7 +76,7 @@ class Settings(BaseSettings):
     full_precision: bool = False
     concurrency: int = Field(ge=1, le=1_024)
     timeout: float = Field(300, gt=0)
-    retries: int = Field(6, ge=0, le=20)
+    retries: int = Field(10, ge=0, le=20)
     max_cost: float | None = Field(None, ge=0)
     max_tokens: int | None = Field(None, ge=1)
     price: Annotated[list[str], NoDecode] = Field(default_factory=list)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from caredio_graph.models import providers
+from caredio_graph.models import failures, providers
 from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.spending import Account, count, tokens_in
@@ -58,7 +58,9 @@ class Embedder:
         missing = [piece for piece, key in keys.items() if key not in known]
 
         async def fetch(batch: list[str]) -> None:
-            vectors = await self._limiter.send(self.name, lambda: self._request(model, batch))
+            vectors = await self._limiter.send(
+                self.name, lambda: self._request(model, batch), lambda: providers.secrets_of(model)
+            )
             found = {keys[p]: np.array(v, "<f4").tobytes() for p, v in zip(batch, vectors, strict=True)}
             known.update(await self._journal.put(found) if keep else found)
 
@@ -70,7 +72,12 @@ class Embedder:
         if self.remote:
             tokens = tokens_in(*texts)
             async with self.account.hold(tokens):
-                vectors = await model.aembed_documents(texts)
+                with failures.reading_replies(from_openai_client=providers.uses_openai_client(model)):
+                    vectors = await model.aembed_documents(texts)
+                if len(vectors) != len(texts):
+                    raise failures.UnreadableReplyError(
+                        f"it gave {len(vectors)} vectors for {len(texts)} texts"
+                    )
                 count(embedding_tokens=tokens)
                 self.account.charge(tokens)
             return vectors

@@ -9,12 +9,13 @@ from typing import Any, Literal, TypeVar
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from caredio_graph.models import providers
+from caredio_graph.models import failures, providers, secrets
 from caredio_graph.models.journal import Journal
-from caredio_graph.models.limiter import Limiter, status_of
+from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.replies import Reply, label_probabilities, stated_label
-from caredio_graph.models.spending import Account, count, tokens_in
+from caredio_graph.models.spending import Account, count, note_filtered, tokens_in
+from caredio_graph.models.support import FALLBACKS, LOGPROBS, Support
 from caredio_graph.models.tasks import Once, PerLoop
 from caredio_graph.records import InputError, ModelError, digest
 from caredio_graph.settings import Settings
@@ -28,14 +29,6 @@ _CAPPED_CHAT_TOKENS = 4_096
 _TEMPLATE_TOKENS = 100
 _PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
 _READ_FIRST_TOKEN = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
-# What to stop sending, in turn, until a model takes the request.
-_FALLBACKS = (
-    (),
-    ("logprobs", "top_logprobs"),
-    ("logprobs", "top_logprobs", "seed"),
-    ("logprobs", "top_logprobs", "seed", "temperature"),
-    ("logprobs", "top_logprobs", "seed", "temperature", "max_tokens"),
-)
 
 
 @dataclass(frozen=True)
@@ -44,12 +37,6 @@ class Choice:
 
     probabilities: list[float]
     source: Literal["logprobs", "stated"]
-
-
-def _is_filtered(error: Exception) -> bool:
-    if isinstance(error, ValueError) and "content filter" in str(error):  # AzureChatOpenAI's
-        return True
-    return getattr(error, "code", None) in ("content_filter", "content_policy_violation", "invalid_prompt")
 
 
 class Gateway:
@@ -72,7 +59,8 @@ class Gateway:
         self._journal = journal
         self._limiter = limiter
         self._prompts = prompts
-        self._unsupported: tuple[str, ...] | None = None
+        self._secrets = Once(lambda: providers.secrets_of(self._model()))
+        self._found: Support | None = None
         self._locks = PerLoop(weakref.WeakValueDictionary[str, asyncio.Lock])
 
     async def write(
@@ -100,6 +88,7 @@ class Gateway:
             }
             reply = await self._ask(self.render(prompt, values), options)
             if reply.filtered:
+                note_filtered()
                 break
             usable = reply.text and (opening_suffices or not reply.cut_off)
             if usable and (result := parse(reply.text)) is not None:
@@ -123,38 +112,40 @@ class Gateway:
         return "logprobs" not in await self.connect()
 
     async def connect(self) -> tuple[str, ...]:
-        """Find out, once, which options the model refuses or ignores. Fails if it cannot be reached."""
-        if self._unsupported is None:
+        """The options that are not sent to the model. Fails if it cannot be reached."""
+        return (await self._support()).unsent
+
+    async def _support(self) -> Support:
+        if self._found is None:
             async with self._lock("probe"):
                 key = digest("unsupported", await self.identity.get())
                 if not (known := await self._journal.get(key)):
-                    known = await self._journal.put({key: " ".join(await self._probe()).encode()})
-                self._unsupported = tuple(known[key].decode().split())
-        return self._unsupported
+                    known = await self._journal.put({key: (await self._probe()).packed()})
+                self._found = Support.unpack(known[key])
+        return self._found
 
-    async def _probe(self) -> tuple[str, ...]:
+    async def _probe(self) -> Support:
         wanted = {**_READ_FIRST_TOKEN, "max_tokens": 16, "seed": 0}
-        for dropped in _FALLBACKS:
+        for refused in FALLBACKS:
             try:
-                reply = await self._send(_PROBE, {k: v for k, v in wanted.items() if k not in dropped})
+                message = await self._send(_PROBE, {k: v for k, v in wanted.items() if k not in refused})
                 break
             except ModelError as error:
-                cause = error.__cause__
-                refused = status_of(cause) in (400, 422) or isinstance(cause, TypeError | ValueError)
-                if not refused or dropped == _FALLBACKS[-1]:
+                if not failures.refuses_an_option(error.__context__) or refused == FALLBACKS[-1]:
                     raise
+        reply = Reply.of(message)
         if reply.cut_off and stated_label(reply.text, ("Yes", "No")) is None:
             # Some models open no tag before they reason, and only close one.
-            options = {**wanted, "max_tokens": 512}
-            reply = await self._send(_PROBE, {k: v for k, v in options.items() if k not in dropped})
-        if (
+            options = {k: v for k, v in {**wanted, "max_tokens": 512}.items() if k not in refused}
+            reply = Reply.of(await self._send(_PROBE, options))
+        reasons_first = (
             not reply.text
             or "</think" in reply.content
             or "<think" in reply.content
             or (reply.output_tokens > 8 and len(reply.text) < 8)
-        ):
-            return (*dropped, "logprobs", "top_logprobs", "max_tokens")  # it reasons before it answers
-        return dropped if reply.first_token else (*dropped, "logprobs", "top_logprobs")
+        )
+        ignored = () if reply.first_token else LOGPROBS
+        return Support(refused or ignored, reasons_first, providers.is_from_ollama(message))
 
     def render(self, name: str, values: Mapping[str, object]) -> Messages:
         prompt = self._prompts.get(name, DEFAULTS[name])
@@ -164,17 +155,18 @@ class Gateway:
         return self._locks.get().setdefault(key, asyncio.Lock())
 
     async def _ask(self, messages: Messages, options: Mapping[str, Any]) -> Reply:
-        unsupported = await self.connect()
+        support = await self._support()
         key = digest(await self.identity.get(), messages, options)
-        sent, keys = {k: v for k, v in options.items() if k not in unsupported}, [key]
-        if self._capped and "max_tokens" not in sent and unsupported[:5] != _FALLBACKS[-1]:
+        sent, keys = {k: v for k, v in options.items() if k not in support.unsent}, [key]
+        if self._capped and support.reasons_first and support.takes_a_limit:
             sent["max_tokens"] = options["max_tokens"] + _REASONING_TOKENS
             keys.append(digest(key, sent))  # for a reply that this limit cuts off
         async with self._lock(key):  # equal requests wait for the first one's reply
             if known := await self._journal.get(*keys):
                 count(replayed=1)
             else:
-                reply = await self._send(messages, sent)
+                reply = Reply.of(await self._send(messages, sent))
+                reply.content = secrets.without(self._secrets(), reply.content)
                 known = await self._journal.put(
                     {keys[-1] if reply.cut_off else key: reply.model_dump_json().encode()}
                 )
@@ -183,12 +175,16 @@ class Gateway:
     async def converse(self, messages: Sequence[BaseMessage]) -> BaseMessage:
         """A reply for a person, which a graph streams. It is never journalled, or replayed."""
         model = await self._talking.get()
-        options = providers.in_dialect(model, {"max_tokens": _CAPPED_CHAT_TOKENS}) if self._capped else {}
+        options = self._in_dialect(model, {"max_tokens": _CAPPED_CHAT_TOKENS}) if self._capped else {}
         # As text, an image's data counts for more tokens than the image does.
         texts = [str(message.content) for message in messages]
         return await self._paid(texts, _CAPPED_CHAT_TOKENS, lambda: model.ainvoke(messages, **options))
 
-    async def _send(self, messages: Messages, options: dict[str, Any]) -> Reply:
+    def _in_dialect(self, model: BaseChatModel, options: dict[str, Any]) -> dict[str, Any]:
+        old_limit_name = self._found is not None and self._found.old_limit_name
+        return providers.in_dialect(model, options, old_limit_name=old_limit_name)
+
+    async def _send(self, messages: Messages, options: dict[str, Any]) -> BaseMessage:
         if self._capped and "max_tokens" not in options:
             raise InputError(
                 f"{self.name} takes no limit on a reply's tokens, so --max-cost and --max-tokens cannot be "
@@ -199,9 +195,9 @@ class Gateway:
 
         def call() -> Awaitable[BaseMessage]:
             # The tag keeps votes and drafts out of a graph's stream of messages.
-            return model.ainvoke(turns, {"tags": ["nostream"]}, **providers.in_dialect(model, options))
+            return model.ainvoke(turns, {"tags": ["nostream"]}, **self._in_dialect(model, options))
 
-        return Reply.of(await self._paid(messages, options.get("max_tokens", 0), call))
+        return await self._paid(messages, options.get("max_tokens", 0), call)
 
     async def _paid(
         self, texts: Sequence[str], max_tokens: int, call: Callable[[], Awaitable[BaseMessage]]
@@ -209,20 +205,27 @@ class Gateway:
         """Make a call within the limiter and the budget, and count it."""
         # No tokenizer makes more tokens of a text than it has bytes.
         most = len("".join(texts).encode(errors="replace")) + _TEMPLATE_TOKENS * max(len(texts) // 2, 1)
+        model = await self._model.get()
 
         async def request() -> BaseMessage:
             async with self.account.hold(most, max_tokens):
                 try:
-                    message = await call()
+                    with failures.reading_replies(from_openai_client=providers.uses_openai_client(model)):
+                        message = await call()
                 except Exception as error:
-                    if not _is_filtered(error):
+                    if not (reason := failures.as_finish_reason(error)):
                         raise
-                    message = AIMessage("", response_metadata={"finish_reason": "content_filter"})
+                    message = AIMessage("", response_metadata={"finish_reason": reason})
+                if (reason := message.response_metadata.get("finish_reason")) in ("abort", "error"):  # vLLM's
+                    raise failures.UnreadableReplyError(f"the server ended its reply with {reason!r}")
                 usage = getattr(message, "usage_metadata", None) or {}
                 read = usage.get("input_tokens") or tokens_in(*texts)
-                written = usage.get("output_tokens") or tokens_in(message.text)
+                written = usage.get("output_tokens") or (
+                    max_tokens if reason == "length" else tokens_in(message.text)
+                )
                 count(calls=1, input_tokens=read, output_tokens=written)
                 self.account.charge(read, written)
+                providers.check_prompt_was_whole(model, message, usage.get("input_tokens", 0))
                 return message
 
-        return await self._limiter.send(self.name, request)
+        return await self._limiter.send(self.name, request, self._secrets)

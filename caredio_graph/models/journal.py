@@ -3,11 +3,12 @@
 import asyncio
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import Any
 
-from caredio_graph.records import digest
+from caredio_graph.records import InputError, digest
 from caredio_graph.workspace import Workspace
 
 
@@ -35,21 +36,35 @@ class Journal:
         return database
 
     async def get(self, *keys: str) -> dict[str, bytes]:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, self._read, keys)
+        return await self._in_thread(self._read, keys)
 
     async def put(self, replies: dict[str, bytes]) -> dict[str, bytes]:
         """Record replies, even if the run is cancelled meanwhile, and return what stands.
 
         Where two runs made one call, that is the first reply.
         """
-        return await asyncio.shield(
-            asyncio.get_running_loop().run_in_executor(self._thread, self._write, replies)
-        )
+        return await asyncio.shield(self._in_thread(self._write, replies))
 
     async def first_seen(self, *job: object) -> float:
         """When this job first started. It sees the store of that moment, however often it resumes."""
         key = digest("started", job)
         return float((await self.put({key: repr(time.time()).encode()}))[key])
+
+    def _in_thread(
+        self, work: Callable[[Any], dict[str, bytes]], argument: object
+    ) -> asyncio.Future[dict[str, bytes]]:
+        def explained() -> dict[str, bytes]:
+            try:
+                return work(argument)
+            except sqlite3.DatabaseError as error:
+                advice = (
+                    "Check that its disk has room and can be written to. The same command then continues."
+                    if isinstance(error, sqlite3.OperationalError)
+                    else "Restore it from a copy, or move it away and pay for its calls again."
+                )
+                raise InputError(f"Cannot use the workspace's journal.sqlite ({error}). {advice}") from error
+
+        return asyncio.get_running_loop().run_in_executor(self._thread, explained)
 
     def _read(self, keys: Iterable[str]) -> dict[str, bytes]:
         query = "SELECT key, reply FROM replies WHERE key = ?"

@@ -8,13 +8,17 @@ from typing import Any
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
 
+from caredio_graph.models import secrets
 from caredio_graph.records import ModelError, digest
 from caredio_graph.settings import Settings
 
 _LOCAL = "huggingface:"
 _ADDRESSES = ("openai_api_base", "azure_endpoint", "anthropic_api_url", "base_url")
 _TRANSPORT = ("max_retries", "timeout", "request_timeout", "default_request_timeout", "streaming", "stream")
+_CONNECT_SECONDS = 5
+_USUAL_CONTEXTS = tuple(2**power for power in range(11, 19))
 
 
 def name_of(model: str | BaseChatModel | Embeddings) -> str:
@@ -38,15 +42,47 @@ def address_of(model: object) -> str:
     return next((str(address) for address in addresses if address), "")
 
 
+def secrets_of(model: object) -> list[str]:
+    return secrets.known(model, address_of(model))
+
+
 def identity_of(model: BaseChatModel) -> str:
     """A hash of all that changes the model's replies: its name, endpoint and parameters."""
     parameters = {key: value for key, value in model._identifying_params.items() if key not in _TRANSPORT}
     return digest(name_of(model), address_of(model), json.dumps(parameters, sort_keys=True, default=name_of))
 
 
-def in_dialect(model: BaseChatModel, options: dict[str, Any]) -> dict[str, Any]:
-    """A call's options under the names that the model's class takes."""
-    if type(model).__name__ != "ChatOllama":
+def uses_openai_client(model: object) -> bool:
+    return any(kind.__module__.startswith("langchain_openai.") for kind in type(model).__mro__)
+
+
+def is_from_ollama(message: BaseMessage) -> bool:
+    metadata = message.response_metadata
+    return metadata.get("system_fingerprint") == "fp_ollama" or metadata.get("model_provider") == "ollama"
+
+
+def check_prompt_was_whole(model: BaseChatModel, reply: BaseMessage, prompt_tokens: int) -> None:
+    """Ollama cuts a long prompt to its context, or to a token less. Only the count shows it."""
+    contexts = [size] if (size := getattr(model, "num_ctx", None)) else _USUAL_CONTEXTS
+    if is_from_ollama(reply) and any(context - prompt_tokens in (0, 1) for context in contexts):
+        raise ModelError(
+            f"A prompt filled the context of {name_of(model)} ({prompt_tokens:,} tokens), so Ollama has cut "
+            "it, and the reply is not used. Raise OLLAMA_CONTEXT_LENGTH on its server, or shorten the text."
+        )
+
+
+def in_dialect(
+    model: BaseChatModel, options: dict[str, Any], *, old_limit_name: bool = False
+) -> dict[str, Any]:
+    """A call's options under the names that the model's class and its server take."""
+    kind = type(model).__name__
+    if kind == "ChatOpenAI" and old_limit_name and "max_tokens" in options:  # the class renames the option
+        own_body = getattr(model, "extra_body", None) or {}
+        return options | {"extra_body": {**own_body, "max_tokens": options["max_tokens"]}}
+    if kind == "AzureChatOpenAI" and (getattr(model, "openai_api_version", None) or "") >= "2024-09":
+        # This class does not rename it, and reasoning models refuse the old name.
+        return {"max_completion_tokens" if key == "max_tokens" else key: v for key, v in options.items()}
+    if kind != "ChatOllama":
         return options
     names = {"max_tokens": "num_predict", "temperature": "temperature", "seed": "seed"}
     own = {"num_ctx": getattr(model, "num_ctx", None)}
@@ -70,18 +106,29 @@ def settings_for(model: object, among: Sequence[object], settings: Settings) -> 
     return settings if addressed else settings.model_copy(update={"base_url": None})
 
 
+async def _forget_password(request: Any) -> None:
+    """The client logs each request's address, whose password is by now in a header."""
+    if request.url.userinfo:
+        request.url = request.url.copy_with(userinfo=b"")
+
+
 def _options(spec: str, settings: Settings) -> dict[str, Any]:
     if ":" not in spec:
         raise ModelError(f"{spec!r} is not a model spec. Write provider:name, such as {_LOCAL}{spec}.")
     options: dict[str, Any] = {"base_url": settings.base_url} if settings.base_url else {}
     if spec.startswith(("openai:", "azure_openai:", "anthropic:")):
         options |= {"max_retries": 0, "timeout": settings.timeout}  # the gateway retries
-    if spec.startswith(("openai:", "azure_openai:")) and not os.environ.get("OPENAI_PROXY"):
-        from openai import DefaultAsyncHttpxClient
+    if not spec.startswith(("openai:", "azure_openai:")):
+        return options
+    from openai import DefaultAsyncHttpxClient, Timeout
 
+    options["timeout"] = Timeout(settings.timeout, connect=_CONNECT_SECONDS)
+    if spec.startswith("azure_openai:") and "/openai" not in options.get("base_url", "/openai"):
+        options["azure_endpoint"] = options.pop("base_url")
+    if not os.environ.get("OPENAI_PROXY"):
         # The default client closes late when it is collected, which stalls whichever connection has taken
         # over its socket's number. The one made for a proxy does not.
-        options["http_async_client"] = DefaultAsyncHttpxClient()
+        options["http_async_client"] = DefaultAsyncHttpxClient(event_hooks={"request": [_forget_password]})
     return options
 
 
@@ -91,7 +138,7 @@ def _unusable(spec: str, error: Exception) -> ModelError:
         if "OPENAI_API_KEY" in str(error)
         else ""
     )
-    return ModelError(f"Cannot set up {spec}: {str(error).strip()}{hint}")
+    return ModelError(f"Cannot set up {spec}: {secrets.message_of(error, secrets.known())}{hint}")
 
 
 def _adopt(model: BaseChatModel) -> BaseChatModel:
@@ -101,7 +148,12 @@ def _adopt(model: BaseChatModel) -> BaseChatModel:
     if client := getattr(model, "root_async_client", None):  # OpenAI's
         client = client.with_options(max_retries=0)
         changes |= {"root_async_client": client, "async_client": client.chat.completions}
-    return model.model_copy(update=changes)
+    if type(model).__name__ != "ChatAnthropic":
+        return model.model_copy(update=changes)
+    copy = model.model_copy(update=changes | {"max_retries": 0})
+    for cached in ("_client_params", "_async_client"):
+        vars(copy).pop(cached, None)
+    return copy
 
 
 def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
@@ -119,7 +171,7 @@ def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
     try:
         model: BaseChatModel = init_chat_model(spec, disable_streaming=True, **options)
     except Exception as error:
-        raise _unusable(spec, error) from error
+        raise _unusable(spec, error) from None
     return model
 
 
@@ -145,4 +197,4 @@ def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
     try:
         return init_embeddings(spec, **options)
     except Exception as error:
-        raise _unusable(spec, error) from error
+        raise _unusable(spec, error) from (error if spec.startswith(_LOCAL) else None)

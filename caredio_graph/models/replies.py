@@ -51,7 +51,7 @@ class Reply(BaseModel):
 
     @property
     def cut_off(self) -> bool:
-        return self.stop in ("length", "max_tokens", "max_output_tokens")
+        return self.stop in ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
 
     @property
     def filtered(self) -> bool:

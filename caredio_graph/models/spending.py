@@ -1,7 +1,7 @@
 """Counting what a run spends, and keeping it under its caps."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 
@@ -56,6 +56,7 @@ class _Budget:
 
 _meter: ContextVar[Usage] = ContextVar("caredio_meter")
 _budget: ContextVar[_Budget | None] = ContextVar("caredio_budget", default=None)
+_on_filtered: ContextVar[Callable[[], None] | None] = ContextVar("caredio_on_filtered", default=None)
 
 
 @contextmanager
@@ -75,6 +76,21 @@ def count(**counts: int) -> None:
     if (usage := _meter.get(None)) is not None:
         for name, number in counts.items():
             setattr(usage, name, getattr(usage, name) + number)
+
+
+@contextmanager
+def noting_filtered(note: Callable[[], None]) -> Iterator[None]:
+    """Call `note` for each request, a subgraph's too, that a content filter leaves unanswered."""
+    token = _on_filtered.set(note)
+    try:
+        yield
+    finally:
+        _on_filtered.reset(token)
+
+
+def note_filtered() -> None:
+    if note := _on_filtered.get():
+        note()
 
 
 def tokens_in(*texts: str) -> int:

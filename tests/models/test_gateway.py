@@ -5,7 +5,6 @@ import json
 import math
 import socket
 from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
@@ -14,22 +13,11 @@ from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
 
 from caredio_graph import CaredioError, create_optimizer, create_scorer
-from caredio_graph.models import limiter
 
 PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}
 
-
-@pytest.fixture(autouse=True)
-def waits(monkeypatch):
-    """The seconds that the limiter asks to wait for, which pass at once."""
-    asked = []
-
-    async def sleep(seconds):
-        asked.append(seconds)
-
-    monkeypatch.setattr(limiter, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": sleep}))
-    return asked
+pytestmark = pytest.mark.usefixtures("waits")
 
 
 def failure(status, message="Something went wrong.", code=None, headers=None):

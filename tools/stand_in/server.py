@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from caredio_graph.records import explain
 from tools.stand_in import baseline, chat, embeddings
+from tools.stand_in.faults import Faults, Plan
 from tools.stand_in.simulation import Simulation
 from tools.stand_in.stats import Stats
 
@@ -46,6 +47,7 @@ class _Routes:
         self._simulation = simulation
         self._stats = Stats()
         self._recorded: list[bytes] | None = None
+        self.faults = Faults(Plan(share=simulation.failing, seed=simulation.fault_seed))
 
     async def complete(self, http: web.Request) -> web.StreamResponse:
         with self._stats.serving():
@@ -96,17 +98,20 @@ class _Routes:
     async def reset(self, http: web.Request) -> web.Response:
         self._recorded = [] if "record" in http.query else None
         self._stats.reset()
+        self.faults.reset()
         return web.json_response(self._stats.report())
 
 
 def create_app(simulation: Simulation) -> web.Application:
     routes = _Routes(simulation)
-    app = web.Application(middlewares=[_bad_requests], client_max_size=2**26)
+    app = web.Application(middlewares=[_bad_requests, routes.faults.inject], client_max_size=2**26)
     app.router.add_post("/v1/chat/completions", routes.complete)
     app.router.add_post("/v1/embeddings", routes.embed)
     app.router.add_get("/v1/models", routes.models)
     app.router.add_get("/stats", routes.stats)
     app.router.add_get("/requests", routes.requests)
+    app.router.add_get("/faults", routes.faults.report)
+    app.router.add_post("/faults", routes.faults.set_plan)
     app.router.add_post("/stats/reset", routes.reset)
     return app
 

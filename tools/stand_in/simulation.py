@@ -37,6 +37,9 @@ class Simulation:
     reply_token_time: float = _parameter(0.01, "seconds for each reply token")
     time_scale: float = _parameter(1.0, "multiplies every delay; 0 for none")
 
+    failing: float = _parameter(0.0, "the share of requests that fail, in mixed ways that pass")
+    fault_seed: float = _parameter(0.0, "decides which requests fail, and how")
+
     def seconds(self, prompt_tokens: int, reply_tokens: int = 0) -> float:
         work = prompt_tokens * self.prompt_token_time + reply_tokens * self.reply_token_time
         return self.time_scale * (self.latency + work)
