@@ -1,6 +1,7 @@
 """The folder that holds Chroma, the call journal and finished datasets."""
 
 import json
+import os
 import uuid
 from collections.abc import Iterable
 from functools import cached_property
@@ -23,6 +24,8 @@ def replace_bytes(path: Path, parts: Iterable[bytes]) -> None:
     try:
         with partial.open("wb") as file:
             file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())  # some file systems report a full disk only now
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

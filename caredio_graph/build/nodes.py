@@ -14,6 +14,7 @@ from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.judges.run import Run, Update
+from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import InputError, Usage, digest
 
@@ -80,7 +81,8 @@ async def _draw(run: Run, plan: Plan, counts: list[tuple[Progress, int]]) -> Non
 
     async def draw(p: Progress, count: int) -> None:
         p.asked = p.held + p.asked  # so that no new question repeats one that was set aside
-        await questions.draw(run, plan, p, count, tick)
+        with noting_filtered(p.note_filtered):
+            await questions.draw(run, plan, p, count, tick)
         p.asked = holdout.without(p.asked, p.held)
 
     await gather(draw(p, count) for p, count in counts)
@@ -128,7 +130,7 @@ def optimize_with(loop: rounds.Loop) -> Callable[[BuildState, Run], Awaitable[Up
         """
         progress, plan, usage = state.copy_of_progress(), state.plan, Usage()
         short, passes = progress, 0
-        async with _only_copy(run, progress):
+        async with _only_copy(run, progress), saving.keeping_finished(run, progress):
             while short:
                 # Each further top-up aims twice as high, so that there are few.
                 wanted = [(p, (plan.samples - len(p.picked)) << max(passes - 1, 0)) for p in short]
@@ -188,4 +190,5 @@ def _report(plan: Plan, p: Progress) -> Report:
         panel_effective_size=p.calibration.effective_size if p.calibration else None,
         dataset=f"datasets/{p.name}.jsonl",
         holdout=f"{holdout.FOLDER}/{p.name}.jsonl" if p.held else None,
+        filtered=p.filtered,
     )

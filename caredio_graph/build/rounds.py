@@ -8,6 +8,7 @@ from caredio_graph.build import screening
 from caredio_graph.build.calibration import calibrate
 from caredio_graph.build.state import SCREENED_OUT, Progress, Question
 from caredio_graph.judges.run import Run
+from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.optimize.ranking import promise
 from caredio_graph.optimize.state import Assignment, OptimizeOutput, Part
@@ -35,7 +36,8 @@ async def _advance(
     if question.trace:
         packed = (await journal.get(question.trace))[question.trace]
         assignment.rounds = OptimizeOutput.model_validate_json(zlib.decompress(packed)).rounds
-    output = await loop(assignment, run)
+    with noting_filtered(p.note_filtered):
+        output = await loop(assignment, run)
     if part == "round":
         output.reason = SCREENED_OUT  # unless a later step takes it up
     trace = output.model_dump_json(exclude={"usage"})
@@ -52,20 +54,23 @@ async def _advance(
 
 async def _step(loop: Loop, run: Run, todo: list[tuple[int, Progress]], part: Part, stage: str) -> Usage:
     tick = run.counter(stage, len(todo))
+    outputs: dict[int, OptimizeOutput] = {}
 
-    async def one(job: tuple[int, Progress]) -> OptimizeOutput:
-        row, p = job
-        p.asked[row], output = await _advance(loop, run, p, p.asked[row], part)
+    async def one(place: int) -> None:
+        row, p = todo[place]
+        p.asked[row], outputs[place] = await _advance(loop, run, p, p.asked[row], part)
         tick()
-        return output
 
-    outputs = await each(todo, one, run.settings.questions_at_once)
-    for (_, p), output in zip(todo, outputs, strict=True):
-        if output.sample:
-            p.passed.append(output.sample)
-        elif output.reason and part != "round":
-            p.dropped = dict(Counter(p.dropped) + Counter([output.reason]))
-    return sum((output.usage for output in outputs), Usage())
+    try:
+        await each(range(len(todo)), one, run.settings.questions_at_once)
+    finally:  # a build that stops keeps what it has finished
+        for place, output in sorted(outputs.items()):
+            _, p = todo[place]
+            if output.sample:
+                p.passed.append(output.sample)
+            elif output.reason and part != "round":
+                p.dropped = dict(Counter(p.dropped) + Counter([output.reason]))
+    return sum((output.usage for output in outputs.values()), Usage())
 
 
 async def advance_all(loop: Loop, run: Run, wanted: list[tuple[Progress, int]]) -> Usage:

@@ -1,8 +1,9 @@
-"""A finished build's files in the workspace."""
+"""A build's files in the workspace."""
 
 import asyncio
 import zlib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 
 from caredio_graph.build.state import Progress, Report
 from caredio_graph.judges.run import Run
-from caredio_graph.records import InputError, Record, Usage, explain
+from caredio_graph.records import CaredioError, InputError, Record, Sample, Usage, explain
 from caredio_graph.workspace import replace_file
 
 T = TypeVar("T", bound=Record)
@@ -39,8 +40,46 @@ async def write_files(run: Run, p: Progress, summary: Summary) -> None:
                 summary.usage = earlier + summary.usage.model_copy(update={"replayed": 0, "abstentions": 0})
             replace_file(path, [summary.model_dump_json()])
             replace_file(path.with_name(f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
+            path.with_name(_partial_name(p)).unlink(missing_ok=True)
 
     await asyncio.to_thread(write)
+
+
+def _partial_name(p: Progress) -> str:
+    return f"{p.name}.partial.jsonl"
+
+
+async def _write_partial(run: Run, p: Progress) -> int:
+    """It calls no model, so it cannot tell which samples are alike."""
+    path = await asyncio.to_thread(run.resources.workspace.path, "datasets", _partial_name(p))
+    # A run can stop again before it has replayed all that the last one finished.
+    earlier = await asyncio.to_thread(lambda: list(records_in(path, Sample)))
+    by_question = {(s.starting_question, s.approved): s for s in (*earlier, *p.passed)}
+    reviews = await run.resources.library.reviews(p.cultures[0])
+    by_id = {id_: r for r in reviews if r.review for id_ in (r.id, r.review.original)}
+    refused = {r.starting_question for r in reviews if r.rejected}  # another answer may only reword it
+    latest = (by_id.get(sample.id, sample) for sample in by_question.values())
+    samples = [s for s in latest if not s.rejected and (s.review or s.starting_question not in refused)]
+    samples.sort(key=lambda sample: -(sample.scores.total or 0))
+    if by_question:
+        await asyncio.to_thread(replace_file, path, [sample.model_dump_json() for sample in samples])
+    return len(samples)
+
+
+@asynccontextmanager
+async def keeping_finished(run: Run, progress: list[Progress]) -> AsyncIterator[None]:
+    """If the build stops, write the samples that it has finished, and name their files in the error."""
+    try:
+        yield
+    except CaredioError as error:
+        files = []
+        for p in progress:
+            with suppress(CaredioError, OSError):  # the first error is the one to show
+                if count := await _write_partial(run, p):
+                    files.append(f"{count:,} in datasets/{_partial_name(p)}")
+        if files:
+            error.args = (f"{error} The workspace has the samples finished so far: {', '.join(files)}",)
+        raise
 
 
 def records_in(path: Path, record: type[T]) -> Iterator[T]:

@@ -93,6 +93,8 @@ class Report(Record):
     """The dataset's file within the workspace. Beside it, a .rounds.jsonl file has every round."""
     holdout: str | None = None
     """The file, within the workspace, of the questions that were set aside."""
+    filtered: int = 0
+    """Requests that a content filter or a refusal left unanswered. Their subjects may be missing."""
 
 
 class BuildOutput(Record):
@@ -148,6 +150,10 @@ class Progress(Record):
     """How many samples there were to pick from."""
     picked: list[Sample] = Field(default=[])
     dropped: dict[str, int] = Field(default={})
+    filtered: int = 0
+
+    def note_filtered(self) -> None:
+        self.filtered += 1
 
     @property
     def all_closed(self) -> bool:

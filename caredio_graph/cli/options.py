@@ -1,5 +1,6 @@
 """The options that commands share, and how a user's mistake is shown."""
 
+import errno
 import functools
 import inspect
 import sqlite3
@@ -89,6 +90,8 @@ def plain_errors() -> Iterator[None]:
         raise
     except (CaredioError, ValidationError, OSError, sqlite3.Error) as error:
         typer.echo(f"Error: {explain(error) if isinstance(error, ValidationError) else error}", err=True)
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            typer.echo("No file was replaced by a part of one. Make room, and run it again.", err=True)
         raise typer.Exit(1) from None
 
 

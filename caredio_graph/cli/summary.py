@@ -71,6 +71,12 @@ def of_build(result: dict[str, Any], workspace: Path) -> None:
             say(f"  {report.shortfall}", "yellow")
         elif report.dropped:
             say(f"  Left out: {', '.join(f'{count} {reason}' for reason, count in report.dropped.items())}.")
+        if report.filtered:
+            say(
+                f"  Requests that the provider filtered or refused: {report.filtered:,}. "
+                "Their subjects may be missing from the dataset.",
+                "yellow",
+            )
         if report.panel_effective_size:
             say(f"  The panel was worth {report.panel_effective_size:.1f} independent members.")
     of_usage(result)
