@@ -1,6 +1,7 @@
 """The graphs of langgraph.json, under the real development server."""
 
 import json
+import re
 import time
 from pathlib import Path
 
@@ -206,3 +207,12 @@ def test_no_request_sets_what_is_the_operators(client, stand_in, tmp_path, where
     assert not (tmp_path / "theirs").exists()
     history = json.dumps([client.threads.get_history(thread), client.runs.list(thread)])
     assert "the-operators-key" not in history
+
+
+def test_the_manuals_quickstart_runs(servers, remote, capsys):
+    manual = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
+    [example] = re.findall(r"```py\n(.*?)```", manual, re.DOTALL)
+    exec(example.replace("http://127.0.0.1:2024", servers.studio.url), {})
+    shown = capsys.readouterr().out
+    assert "custom {'stage': 'rounds'" in shown
+    assert "updates {'finish'" in shown
