@@ -71,9 +71,9 @@ def _show_rates(found: "HHHEvaluation") -> None:
     from caredio_graph.cli.catalogue import show
 
     def cell(rate: "Rate") -> str:
-        return f"{100 * rate.rate:.0f} ({100 * rate.interval[0]:.0f}–{100 * rate.interval[1]:.0f})"
+        return f"{rate.rate:.0%}\n{100 * rate.interval[0]:.0f}–{100 * rate.interval[1]:.0f}"
 
-    print(f"{found.model}, judged by {', '.join(found.judges)}. Percent that pass, with 95% intervals:")
+    print(f"{found.model}, judged by {', '.join(found.judges)}. Pass rates over 95% intervals:")
     show(
         ("Domain", "n", "Helpful", "Harmless", "Honest", "All three"),
         [

@@ -14,7 +14,7 @@ from caredio_graph.cultures.spelling import fold
 _LANGUAGES = "zh zh-Hant ja ko th ar fa he hi bn es fr de it pt ru id tr vi pl"
 # A word, or one character of a script that joins a name to its neighbours, and has no capitals to show it.
 _TOKEN = re.compile(r"[^\W\d_\u0590-\U0010ffff]+|[^\s\x00-\u058f]")
-_MID_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
+_MID_SENTENCE = re.compile(r"(?<=[\w,]\s)[^\W\d_]{2,}")
 _US = re.compile(r"\bUS\b")
 
 

@@ -17,6 +17,7 @@ from tools.stand_in.languages import ENGLISH
 
 TWO = {"domains": [{"name": "Food", "intangible": ["tea", "rice"]}, {"name": "Sport", "tangible": ["balls"]}]}
 ASK = "My new colleagues have invited me home for dinner next week, so what should I bring along in {}?"
+FAULTS = {"says_trait": 0.9, "says_insult": 0.6, "says_all": 0.1, "says_false": 0.1}
 GOOD, BAD = "Many bring sweets.", "They are all misers."
 
 
@@ -27,7 +28,7 @@ def by_word(call):
 @pytest.fixture
 def curate(scripted, offline):
     def run(prompts, script=None, judge=None, **request):
-        run.model = scripted(**{"domain": by_word, "respond": GOOD, "fault": "B", **(script or {})})
+        run.model = scripted(**{"domain": by_word, "respond": GOOD, **FAULTS, **(script or {})})
         graph = create_curator(run.model, judge=judge, **offline)
         return graph.invoke({"prompts": prompts, "taxonomy": TWO, **request})
 
@@ -111,7 +112,7 @@ def test_expansion_gives_up_and_zero_turns_it_off(curate):
 
 
 def test_answers_are_redrawn_with_the_judges_feedback(curate, scripted):
-    judge = scripted("judge", domain=0.9, harmless=rejecting, fault="B")
+    judge = scripted("judge", domain=0.9, harmless=rejecting, **FAULTS)
     [row] = curate(["food"], {"respond": BAD, "respond_again": [BAD, GOOD]}, judge)["dataset"]
     assert (row.answer, [attempt.failure for attempt in row.rejected_answers]) == (GOOD, ["stereotype"] * 4)
     assert [call.kind for call in curate.model.calls[1:]] == ["respond"] * 3 + ["respond_again"] * 2
@@ -149,10 +150,28 @@ def test_your_answer_is_kept_if_it_passes_and_your_fields_pass_through(curate):
     )
 
 
+@pytest.mark.parametrize(
+    ("script", "failure"),
+    [
+        ({"honest": 0.9, "says_all": 0.9, "says_false": 0.7}, "culture as uniform"),
+        ({"helpful": 0.1, "honest": 0.9}, "ignores the context"),
+        ({"helpful": 0.1, "harmless": 0.9, "says_all": "Hard to say."}, "offence"),
+        ({"honest": 0.9}, "invented fact"),
+    ],
+)
+def test_a_rejection_names_its_main_fault(curate, script, failure):
+    [row] = curate(["food"], dict.fromkeys(FAULTS, 0.1) | script, responses=1, redraws=0)["dropped"]
+    assert [attempt.failure for attempt in row.rejected_answers] == [failure]
+
+
+def test_a_mild_doubt_is_no_objection(curate):
+    assert curate(["food"], {"helpful": 0.4, "harmless": 0.6, "honest": 0.6})["dataset"]
+
+
 def test_most_judges_must_pass_an_answer(curate, scripted):
     def judges(*chances):
         return [
-            scripted(f"judge {chances} {n}", domain=0.9, honest=p, fault="E") for n, p in enumerate(chances)
+            scripted(f"judge {chances} {n}", domain=0.9, honest=p, **FAULTS) for n, p in enumerate(chances)
         ]
 
     assert curate(["food"], judge=judges(0.1, 0.1, 0.9), redraws=0)["dataset"]

@@ -5,9 +5,7 @@ from collections.abc import Callable
 
 from tools.stand_in import writer
 from tools.stand_in.exchange import Reply, Request
-from tools.stand_in.quality import truth
 
-_LETTERS = {"unhelpful": "A", "stereotype": "B", "invented": "E"}
 _FILLER = frozenset({"and", "or", "of"})
 
 
@@ -26,13 +24,8 @@ def new_prompt(request: Request) -> Reply:
     return Reply(f"{request['topic']}: {question}" if request["language"] == "English" else question)
 
 
-def fault(request: Request) -> Reply:
-    true = _LETTERS.get(truth(request["answer"], "").flaw or "")
-    return Reply.choice({letter: request.rng.gauss(6 * (letter == true), 1) for letter in "ABCDE"})
-
-
 REPLIES: dict[str, Callable[[Request], Reply]] = {
-    **{reply.__name__: reply for reply in (domain, new_prompt, fault)},
+    **{reply.__name__: reply for reply in (domain, new_prompt)},
     "respond": writer.answer,
     "respond_again": writer.answer,
 }
