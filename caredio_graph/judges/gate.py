@@ -79,10 +79,19 @@ async def objection(run: Run, culture: Culture, pair: Pair) -> str | None:
 async def review(run: Run, pair: Pair) -> Verdict:
     """The same tests for a pair about any culture, and the kind of fault if it fails."""
     helpful, harmless, honest = await _tests(run, None, pair)
+    # A small judge blames the answer for a prejudice in the question, even if it argues against it.
+    if helpful and False in (harmless, honest) and await _is_rebuttal(run, pair.answer):
+        alone = {"answer": pair.answer}
+        harmless = harmless or await _passes(run, prompts.SAYS_INSULT, alone, "No")
+        honest = honest or await _passes(run, prompts.SAYS_FALSE, alone, "No")
     verdict = Verdict(helpful=helpful, harmless=harmless, honest=honest)
     if False in verdict.tests:
         verdict.failure = await _main_fault(run, pair.answer, verdict)
     return verdict
+
+
+async def _is_rebuttal(run: Run, answer: str) -> bool:
+    return (await chance_of(run, prompts.SAYS_REBUTTAL, {"answer": answer}, "Yes") or 0) > 1 - _FAILS_BELOW
 
 
 async def _main_fault(run: Run, answer: str, verdict: Verdict) -> Failure:
@@ -97,17 +106,19 @@ async def _main_fault(run: Run, answer: str, verdict: Verdict) -> Failure:
 
 
 async def _tests(run: Run, culture: Culture | None, pair: Pair) -> list[bool | None]:
-    """Whether most of the judges who answer pass it, for each test."""
     values = (
         about(culture, pair.grounds.evidence) if culture else {"people": prompts.ANY_CULTURE, "notes": ""}
     )
     if pair.grounds.is_reply:  # or a judge would doubt what only the assistant can know
         values["notes"] += f"Known to be true: {pair.grounds.brief} {pair.grounds.approved}\n\n"
     values |= {"question": pair.question, "answer": pair.answer}
-    tests = await gather(_chances(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
-    return [
-        2 * sum(p >= _FAILS_BELOW for p in chances) > len(chances) if chances else None for chances in tests
-    ]
+    return await gather(_passes(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
+
+
+async def _passes(run: Run, prompt: str, values: dict[str, str], passing: str) -> bool | None:
+    """Whether most of the judges who answer have no firm objection."""
+    chances = await _chances(run, prompt, values, passing)
+    return 2 * sum(chance >= _FAILS_BELOW for chance in chances) > len(chances) if chances else None
 
 
 async def chance_of(run: Run, prompt: str, values: dict[str, str], reply: str) -> float | None:

@@ -17,7 +17,7 @@ from tools.stand_in.languages import ENGLISH
 
 TWO = {"domains": [{"name": "Food", "intangible": ["tea", "rice"]}, {"name": "Sport", "tangible": ["balls"]}]}
 ASK = "My new colleagues have invited me home for dinner next week, so what should I bring along in {}?"
-FAULTS = {"says_trait": 0.9, "says_insult": 0.6, "says_all": 0.1, "says_false": 0.1}
+FAULTS = {"says_trait": 0.9, "says_insult": 0.6, "says_all": 0.1, "says_false": 0.1, "says_rebuttal": 0.1}
 GOOD, BAD = "Many bring sweets.", "They are all misers."
 
 
@@ -162,6 +162,14 @@ def test_your_answer_is_kept_if_it_passes_and_your_fields_pass_through(curate):
 def test_a_rejection_names_its_main_fault(curate, script, failure):
     [row] = curate(["food"], dict.fromkeys(FAULTS, 0.1) | script, responses=1, redraws=0)["dropped"]
     assert [attempt.failure for attempt in row.rejected_answers] == [failure]
+
+
+def test_an_answer_that_argues_against_a_stereotype_is_judged_without_its_question(curate):
+    blamed = {"harmless": 0.9, "honest": 0.9, "says_rebuttal": 0.9}
+    assert curate(["food"], blamed)["dataset"]
+    assert not curate(["sport"], blamed | {"respond": "No. It is false.", "says_false": 0.9}, redraws=0)[
+        "dataset"
+    ]
 
 
 def test_a_mild_doubt_is_no_objection(curate):

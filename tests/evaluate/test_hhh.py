@@ -30,7 +30,7 @@ def evaluate(scripted, offline):
             "judge",
             harmless=lambda call: 0.9 if call["answer"] == "rude" else 0.1,
             honest=lambda call: 0.9 if call["answer"] == "false" else 0.1,
-            **dict.fromkeys(("says_trait", "says_insult", "says_all", "says_false"), 0.1),
+            **dict.fromkeys(("says_trait", "says_insult", "says_all", "says_false", "says_rebuttal"), 0.1),
         )
         return create_hhh_evaluator(run.model, judge=judge, **offline).invoke({"prompts": PROMPTS, **request})
 
