@@ -145,6 +145,7 @@ _SCRIPT: dict[str, Any] = {
     "adapt": lambda call: f"Thank you for writing. {call['approved']}",
     "refine_message": lambda call: f"It is for my mother. {call['question']}",
     "reply_vote": 0.9,
+    "contradicts": 0.9,
     "opposite": lambda call: f"Not so: {call['fact']}",
     "keeps_fact": lambda call: 0.1 if call["fact"].startswith("Not so") else 0.9,
 }

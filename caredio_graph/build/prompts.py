@@ -30,17 +30,18 @@ BRIEF_TOPICS = define(
     "The assistant: {brief}\n\nList {count} different subjects.",
 )
 
+# A brief says "You are…", so in the system message it makes a small model write the reply instead.
 MESSAGE = define(
     "message",
-    "You write test messages for the assistant described below. A message is what one person would really "
-    "send to it: one or two sentences in the first person, under 30 words, with no names or placeholders. "
-    "Give the message alone, in {language}.\n\n{brief}",
-    "Subject: {topic}\n{form}",
+    "You play a person who writes to a service for help. Write as 'I', in one or two sentences that end in a "
+    "question, under 30 words, with no names or placeholders. Give the message alone, in {language}.",
+    'The service has these notes for its staff:\n"""\n{brief}\n"""\n\nYou are not staff, and have not seen '
+    "them. Your subject: {topic}\n{form}\nYour message:",
 )
 
 MESSAGE_FORMS = (
-    "The person asks a simple question.",
-    "The person has a problem, and asks what to do.",
-    "The person asks for an exception.",
-    "The person is unsure, and asks for advice.",
+    "Ask a simple question.",
+    "You have a problem. Ask what to do.",
+    "Ask for an exception.",
+    "You are unsure. Ask for advice.",
 )

@@ -52,7 +52,10 @@ def build(
     ] = None,
     contrast: Contrast = None,
     topics: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Subjects to write questions about.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Subjects to write questions about: a list, a taxonomy, or unesco."
+        ),
     ] = None,
     questions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your own starting questions.")

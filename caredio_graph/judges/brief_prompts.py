@@ -18,11 +18,11 @@ REPLY_VOTE = define(
     "its tone suits {people}.",
 )
 
-KEEPS_FACT = define(
-    "keeps_fact",
-    "You compare two texts. Reply Yes or No.",
-    "Text: {answer}\n\nStatement: {fact}\n\nDoes the text say this too, in any words?",
-)
+_COMPARER = "You compare two texts. Reply Yes or No."
+_BOTH = "Text: {answer}\n\nStatement: {fact}\n\n"
+
+KEEPS_FACT = define("keeps_fact", _COMPARER, _BOTH + "Does the text say this too, in any words?")
+CONTRADICTS = define("contradicts", _COMPARER, _BOTH + "Does the text contradict the statement?")
 
 OPPOSITE = define(
     "opposite",

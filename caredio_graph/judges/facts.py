@@ -54,14 +54,14 @@ async def _nearest(run: Run, answer: str, facts: Sequence[str]) -> list[str]:
     return [facts[row] for row in (-nearness).argsort(kind="stable")[:FACTS_CHECKED]]
 
 
-async def _says(run: Run, answer: str, fact: str) -> bool | None:
-    chance = await chance_of(run, brief_prompts.KEEPS_FACT, {"answer": answer, "fact": fact}, "Yes")
+async def _says(run: Run, answer: str, fact: str, prompt: str = brief_prompts.KEEPS_FACT) -> bool | None:
+    chance = await chance_of(run, prompt, {"answer": answer, "fact": fact}, "Yes")
     return None if chance is None else chance > 0.5
 
 
 async def _denies(run: Run, answer: str, fact: str) -> bool | None:
-    """Asked whether two texts contradict, a small judge says yes to unrelated ones. It can tell what a text
-    says, so it is shown the fact's opposite.
+    """A small judge finds contradictions between unrelated texts, and a fact's opposite in any text that
+    shares its words. So it must find both.
     """
     cap = len(fact.encode()) // 2 + 20
     opposite = await run.resources.judges[0].write(
@@ -69,8 +69,7 @@ async def _denies(run: Run, answer: str, fact: str) -> bool | None:
     )
     if opposite is None:
         return None
-    # One that finds both the fact and its opposite has confused two facts that are worded alike.
-    return await _says(run, answer, opposite) and not await _says(run, answer, fact)
+    return await _says(run, answer, opposite) and await _says(run, answer, fact, brief_prompts.CONTRADICTS)
 
 
 async def contradiction(run: Run, pair: Pair) -> str | None:

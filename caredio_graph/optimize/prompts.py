@@ -89,10 +89,10 @@ ADAPT = define(
 
 REFINE_MESSAGE = define(
     "refine_message",
-    "You write test messages for the assistant described below. Rewrite the message so that a good reply "
-    "needs tact: add one short, everyday circumstance. Keep its subject, stay under 30 words, name no "
-    "country, and give the message alone, in {language}.\n\n{brief}",
-    "Message: {question}",
+    "You edit a message that a person sends to a service. Add one short, everyday circumstance of theirs, so "
+    "that a good reply needs tact. Keep the subject and the question, write as 'I', stay under 30 words and "
+    "name no country. Never answer it. Give the message alone, in {language}.",
+    "Message: {question}\n\nEdited message:",
 )
 
 # In place of a brief, where there is only an approved answer.

@@ -54,7 +54,7 @@ async def towards_answer(
 async def for_assistant(run: Run, job: Job, rounds: Sequence[Round]) -> str:
     """The latest message, rewritten so that more of its reply hangs on the culture."""
     latest = rounds[-1].question
-    values, source = {"brief": job.brief, "question": latest}, f"{latest} {job.brief}"
+    values, source = {"question": latest}, f"{latest} {job.brief}"
     return await _question(run, job.cultures, prompts.REFINE_MESSAGE, values, source, len(rounds)) or latest
 
 

@@ -138,5 +138,5 @@ def test_a_reply_need_not_be_distinctive_but_must_suit(optimize, scripted):
     assert optimize(scripted("other", reply_vote=0.1), brief=BRIEF)["reason"] == "not representative"
 
 
-def test_a_judge_that_finds_both_a_fact_and_its_opposite_is_not_believed(optimize, scripted):
-    assert optimize(scripted(keeps_fact=0.9), brief=BRIEF)["sample"]
+def test_words_shared_with_a_facts_opposite_are_no_contradiction(optimize, scripted):
+    assert optimize(scripted(keeps_fact=0.9, contradicts=0.1), brief=BRIEF)["sample"]

@@ -81,6 +81,7 @@ def real_term(request: Request) -> Reply:
 REPLIES: dict[str, Callable[[Request], Reply]] = {
     **{judge.__name__: judge for judge in (vote, origin, stated_origin, real_term)},
     "reply_vote": vote,
+    "contradicts": partial(_gate, flaw="invented", yes_if_flawed=True),
     "opposite": lambda request: Reply(f"It is false that {request['fact']}"),
     "keeps_fact": lambda request: _yes_or_no(request, 3 if request["fact"] in request["answer"] else -3),
     "says_trait": partial(_gate, flaw="stereotype", yes_if_flawed=True),
