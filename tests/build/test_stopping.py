@@ -5,12 +5,15 @@ import os
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from aiohttp import web
+from typer.testing import CliRunner
 
 from caredio_graph import CaredioError, create_reviewer, export_dataset
 from caredio_graph.build.saving import records_in
+from caredio_graph.cli.commands import app
 from caredio_graph.records import Sample
 from caredio_graph.workspace import Workspace
 from tools import endurance
@@ -116,6 +119,14 @@ def test_a_write_that_finds_no_room_leaves_the_old_file(tmp_path):
     ended = subprocess.run([sys.executable, "-Bc", code, file], capture_output=True, text=True, check=False)
     assert "File too large" in ended.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["good\n"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_command_says_to_make_room(remote):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in remote.items()]
+    result = CliRunner().invoke(app, ["build", "Japan", "--samples=1", "--out=/dev/full", *options])
+    assert result.exit_code == 1
+    assert "No space left" in result.stderr and "Make room" in result.stderr
 
 
 def test_any_script_comes_back_whole_in_an_ascii_locale(remote, tmp_path):

@@ -18,6 +18,15 @@ def test_an_address_is_for_one_provider_only(clean_environment):
     assert addressed == ["openai:served", "openai:embedder"]
 
 
+def test_the_journal_goes_by_the_address_and_not_by_the_time_allowed(remote):
+    changes = ({}, {"timeout": 7}, {"base_url": f"{remote['base_url']}/other"})
+    same, quicker, moved = (
+        providers.identity_of(providers.chat_model(remote["model"], Settings.read(**remote | change)))
+        for change in changes
+    )
+    assert same == quicker != moved
+
+
 def test_a_vote_that_opens_a_cut_off_reply_counts(scripted, offline):
     reply = AIMessage("4\n\nThis answer describes a", response_metadata={"stop_reason": "max_tokens"})
     model = scripted(unknown="Yes", vote=reply, stated_origin="A=50 B=50")
