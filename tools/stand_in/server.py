@@ -30,6 +30,8 @@ async def _bad_requests(request: web.Request, handler: Handler) -> web.StreamRes
     except ValidationError as error:
         problem = {"message": explain(error), "type": "invalid_request_error", "param": None, "code": None}
         return web.json_response({"error": problem}, status=400)
+    except ConnectionResetError:  # the client was killed while it sent its request
+        return web.Response(status=400)
 
 
 def _embed(request: embeddings.EmbeddingRequest, simulation: Simulation) -> chat.Json:
