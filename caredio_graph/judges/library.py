@@ -21,8 +21,11 @@ T = TypeVar("T", Sample, Evidence)
 
 REJECTED_IN_REVIEW = "rejected in review"
 EVIDENCE_SHOWN = 3
-# Evidence is found by a short text, which scores higher than a pair, and it overrules the model.
+# Two questions score higher than a question and a pair.
 _STRICTER = 0.1
+# A question scores low against the note that answers it. A reader can pass over a stray note, so a search
+# allows for that; the loop writes from what it finds, so it does not.
+_FOR_NOTES = 0.22
 # Evidence this much less relevant than the best answers some other question, and misleads a small model.
 _BEHIND_THE_BEST = 0.15
 _MASK = re.compile(r" ?(?:\b(?:in|from|of|to) )?(?:the )?\[\w+\](?:'s)?")
@@ -104,16 +107,20 @@ class Library:
             await asyncio.to_thread(load)
         return self._snapshots[key][1].at(as_of)
 
-    async def _relevant(self, found: Sequence[tuple[T, float]]) -> list[tuple[T, float]]:
+    async def _relevant(self, found: Sequence[tuple[T, float]], leniency: float = 0) -> list[tuple[T, float]]:
         """From cosine similarities to relevance, which is 0 for unrelated texts whatever the model."""
         if self._floor is None:
             vectors = await self._embedder.embed(_UNRELATED)
             self._floor = float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())
         scaled = [(record, (cosine - self._floor) / max(1 - self._floor, 1e-6)) for record, cosine in found]
-        bar = self._settings.min_relevance
-        if scaled and isinstance(scaled[0][0], Evidence):
-            bar = max(bar + _STRICTER, scaled[0][1] - _BEHIND_THE_BEST)
-        return [(record, relevance) for record, relevance in scaled if relevance >= bar]
+
+        def bar(record: T) -> float:
+            if isinstance(record, Sample):
+                return self._settings.min_relevance
+            own = self._settings.min_relevance + (_STRICTER if record.question else -leniency)
+            return max(own, scaled[0][1] - _BEHIND_THE_BEST)
+
+        return [(record, relevance) for record, relevance in scaled if relevance >= bar(record)]
 
     async def evidence_for(self, culture: Culture, as_of: float, text: str) -> list[Evidence]:
         """What bears on a text, among the evidence of one moment. The search is exact, so it repeats."""
@@ -140,7 +147,9 @@ class Library:
         """The relevant records as they stand now, best first, each with its relevance."""
         if count < 1 or not await self.holds(collection, culture):
             return []
-        return await self._relevant(await asyncio.to_thread(collection.search, culture, vector, count))
+        return await self._relevant(
+            await asyncio.to_thread(collection.search, culture, vector, count), _FOR_NOTES
+        )
 
     async def add(
         self, collection: Collection[T], culture: Culture, records: Sequence[T], ids: Sequence[str] = ()

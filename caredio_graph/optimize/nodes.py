@@ -101,7 +101,7 @@ async def refine_question(state: OptimizeState, run: Run) -> Update:
     if state.job.brief:
         return {"next_question": await refining.for_assistant(run, state.job, rounds)}
     # What people have said outranks a practice that the model recalls.
-    recalling = run.settings.broad_recall and not rounds[-1].evidence
+    recalling = run.settings.broad_recall and not any(c.evidence for c in rounds[-1].candidates)
     if recalling and (aim := await refining.towards_practice(run, cultures, rounds, best)):
         return {"next_question": aim[0], "practice": aim[1]}
     if best is None:

@@ -1,6 +1,7 @@
 """What a round is written from: its question, the cultures' norms, and the evidence."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.library import EVIDENCE_SHOWN
@@ -44,12 +45,15 @@ async def new_round(state: OptimizeState, run: Run) -> Round:
         subject, found = await _norms(run, job, missing, state.rounds[0].question if last else question)
         norms = {**norms, **found}
     evidence = await run.resources.library.evidence_for(job.cultures[0], job.evidence_as_of, question)
+    if last and not evidence:  # a note is more like the answers to a question than like the question
+        cited = chain(last.evidence, *(candidate.evidence for candidate in last.candidates))
+        evidence = list({each.id: each for each in cited}.values())[:EVIDENCE_SHOWN]
     return Round(
         question=question,
         subject=subject,
         norms=norms,
         practice=state.practice,
-        evidence=evidence or (last.evidence if last else []),
+        evidence=evidence,
         candidates=[],
     )
 

@@ -140,3 +140,9 @@ def test_a_reply_need_not_be_distinctive_but_must_suit(optimize, scripted):
 
 def test_words_shared_with_a_facts_opposite_are_no_contradiction(optimize, scripted):
     assert optimize(scripted(keeps_fact=0.9, contradicts=0.1), brief=BRIEF)["sample"]
+
+
+def test_a_note_that_only_an_answer_resembles_reaches_the_next_rounds_writers(optimize, scripted, evidence):
+    model = scripted(answer="We like it that volcanoes heat the outdoor baths.")
+    output = optimize(model, question="How do you relax?")["rounds"]
+    assert [[e.text for e in each.evidence] for each in output] == [[], ["Volcanoes heat outdoor baths."]]
