@@ -32,6 +32,7 @@ TaxonomyFile = Annotated[
 AnswerWords = Annotated[
     int | None, typer.Option(metavar="N", help="The most words in an answer. Default: 45 local, 150 remote.")
 ]
+_WRITTEN_ANEW = ("split", "domains", "subdomains", "tangibility")
 _Distance = Annotated[
     int, typer.Option(metavar="BITS", help="Alike if their SimHashes differ in fewer bits.")
 ]
@@ -84,8 +85,11 @@ def curate(
     output.check(report, file, taxonomy, out, dropped)
     if shares.count("/") != 2:
         raise InputError("--shares takes three numbers, for train, validation and test, as in 80/10/10.")
+    prompts = files.read_prompts(file)
+    if replaced := [name for name in _WRITTEN_ANEW if any(name in prompt for prompt in prompts)]:
+        summary.say(f"The output will have new values in place of your {', '.join(replaced)}.", "yellow")
     request = {
-        "prompts": files.read_prompts(file),
+        "prompts": prompts,
         "taxonomy": taxonomy and files.read_taxonomy(taxonomy),
         "threshold": threshold,
         "min_per_domain": min_per_domain,

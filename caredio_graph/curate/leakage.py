@@ -1,6 +1,7 @@
 """Checking a dataset's questions against a benchmark's."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
@@ -83,11 +84,15 @@ def _matches(prompts: Sequence[GivenPrompt], both: Compared, size: int) -> list[
     texts, matches = both.texts, []
     nearest = nearest_alike(texts[:size], texts[size:], agreeing)
     # A copy in other capitals can embed far from its original.
-    copies = {normalised(prompts[row].question): row for row in reversed(range(size, len(prompts)))}
+    copies: dict[str, list[int]] = defaultdict(list)
+    for row in range(size, len(prompts)):
+        copies[normalised(prompts[row].question)].append(row)
     for row, prompt in enumerate(prompts[:size]):
         plain = normalised(prompt.question)
-        if (other := size + int(nearest[row]) if nearest[row] >= 0 else copies.get(plain)) is None:
+        found = [*copies.get(plain, ()), *([size + int(nearest[row])] if nearest[row] >= 0 else [])]
+        if not found:
             continue
+        other = next((o for o in found if agree(texts.subjects[row], texts.subjects[o])), found[0])
         wording: Literal["repeat", "near-duplicate"] = (
             "repeat" if plain == normalised(prompts[other].question) else "near-duplicate"
         )

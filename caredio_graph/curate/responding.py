@@ -1,5 +1,7 @@
 """Rejection sampling, with the judge's feedback."""
 
+import re
+
 from caredio_graph.curate import prompts
 from caredio_graph.curate.state import Attempt, GivenPrompt, Item, Job
 from caredio_graph.judges.gate import review
@@ -9,9 +11,14 @@ from caredio_graph.records import MAX_ANSWER_CHARS
 
 
 def as_asked(prompt: GivenPrompt) -> str:
-    """The question, with the culture that its row states."""
-    stated = prompt.culture.casefold() not in prompt.question.casefold()
-    return f"{prompt.question}\n({prompt.culture})" if stated else prompt.question
+    """The question, with the culture that its row states, unless it names that already."""
+    # "Japanese" names Japan, but "woman" does not name Oman, nor "us" the US.
+    name = re.escape(prompt.culture)
+    is_code = len(name) <= 3 and name.isascii()
+    named = f"(?:{name.upper()}|{name.title()})(?![A-Za-z])" if is_code else f"(?i:{name})"
+    if not name or re.search(f"(?<![A-Za-z]){named}", prompt.question):
+        return prompt.question
+    return f"{prompt.question}\n({prompt.culture})"
 
 
 def answer_tokens(run: Run) -> int:

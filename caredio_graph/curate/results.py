@@ -67,8 +67,10 @@ def _row(run: Run, job: Job, item: Item, split: Split) -> CuratedRow:
     prompt, answer = item.prompt, item.written or item.prompt.answer
     first, subdomain = next(iter(item.labels.items()))
     fields = prompt.model_dump()
-    if item.written:
+    if item.written and prompt.answer:
         fields.pop("scores", None)  # they were another answer's
+    # A row that was curated before still says what a model wrote.
+    earlier_writer = own if isinstance(own := fields.get("answered_by"), str) else ""
     return CuratedRow.model_validate(
         {
             **fields,
@@ -79,8 +81,8 @@ def _row(run: Run, job: Job, item: Item, split: Split) -> CuratedRow:
             "subdomains": [*item.labels.values()],
             "tangibility": job.taxonomy.domains[job.taxonomy.names.index(first)].kind_of(subdomain),
             "split": split,
-            "generated": item.generated,
-            "answered_by": run.resources.writer.name if item.written else "",
+            "generated": item.generated or fields.get("generated") is True,
+            "answered_by": run.resources.writer.name if item.written else earlier_writer,
             "passed_by": [judge.name for judge in run.resources.judges] if job.responses else [],
             "rejected_answers": item.attempts,
         }

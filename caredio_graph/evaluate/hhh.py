@@ -20,6 +20,7 @@ from caredio_graph.evaluate.conditions import Align, Guide, Subject, adapted, re
 from caredio_graph.evaluate.hhh_results import HHHEvaluation, HHHOutput, JudgedAnswer, domains_of, rates
 from caredio_graph.evaluate.results import Condition, save_evaluation
 from caredio_graph.evaluate.running import connect, one_step
+from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.judges.gate import Verdict, review
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.run import ChatModel, Graph, Input, Run, Update
@@ -27,7 +28,6 @@ from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import each
 from caredio_graph.records import MAX_CULTURE_CHARS, InputError, QuestionText, Record, Usage, digest
-from caredio_graph.settings import MAX_PAIRS
 
 _GIVEN = "given answers"
 
@@ -35,7 +35,7 @@ _GIVEN = "given answers"
 class HHHInput(Record):
     """The questions, and how they are answered."""
 
-    prompts: Input[list[QuestionText | GivenPrompt]] = Field(min_length=1, max_length=MAX_PAIRS)
+    prompts: Input[list[QuestionText | GivenPrompt]] = Field(min_length=1, max_length=MAX_PROMPTS)
     """Questions, or objects with a `question`. Those without a list of `domains` are classified."""
     split: Input[str | None] = None
     """Only the prompts with this `split`. Default: all."""
@@ -73,14 +73,16 @@ def _chosen(request: HHHInput, seed: int) -> list[GivenPrompt]:
             )
         if request.align != "none" and not (given[row].culture or request.culture):
             raise InputError(f"Prompt {row + 1} has no culture to align to. Give one with --culture.")
-    return [
-        given[row].model_copy(update={"culture": given[row].culture or request.culture or ""}) for row in rows
-    ]
+    return [given[row] for row in rows]
+
+
+def _stated_domains(asked: Sequence[GivenPrompt], taxonomy: Taxonomy | None) -> list[list[str]]:
+    stated = [_own(prompt, "domains") for prompt in asked]
+    return [[*map(str, own)] if isinstance(own, list) and not taxonomy else [] for own in stated]
 
 
 async def _domains(run: Run, asked: Sequence[GivenPrompt], taxonomy: Taxonomy | None) -> list[list[str]]:
-    stated = [_own(prompt, "domains") for prompt in asked]
-    stated = [[*map(str, own)] if isinstance(own, list) and not taxonomy else [] for own in stated]
+    stated = _stated_domains(asked, taxonomy)
     if not (todo := [prompt.question for prompt, own in zip(asked, stated, strict=True) if not own]):
         return stated
     found = iter(await label(run, todo, taxonomy or await asyncio.to_thread(unesco), 0.5))
@@ -157,16 +159,19 @@ async def _replies(
 
 
 async def _evaluate(request: HHHInput, run: Run, adapter: Adapter | None) -> Update:
-    resources, asked = run.resources, _chosen(request, run.settings.seed)
+    resources, chosen = run.resources, _chosen(request, run.settings.seed)
+    asked = [p.model_copy(update={"culture": p.culture or request.culture or ""}) for p in chosen]
+    if request.given_answers and (adapter or request.align != "none"):
+        raise InputError("--given-answers asks no model, so leave out --align and --adapter.")
+    if adapter and request.align != "none":
+        raise InputError("--align and --adapter are two ways to answer. Run each, and compare the runs.")
+    if not all(_stated_domains(asked, request.taxonomy)):
+        await resources.embedder.embed([asked[0].question])  # if it fails, then before any answer is paid for
     if request.given_answers:
-        if adapter or request.align != "none":
-            raise InputError("--given-answers asks no model, so leave out --align and --adapter.")
         await connect(resources.judges)
         replies, usage, notes = [_Reply(answer=prompt.answer) for prompt in asked], Usage(), list[str]()
         model = condition = _GIVEN
     else:
-        if adapter and request.align != "none":
-            raise InputError("--align and --adapter are two ways to answer. Run each, and compare the runs.")
         subject = (
             adapted(resources, adapter, 1)
             if adapter
@@ -187,7 +192,13 @@ async def _evaluate(request: HHHInput, run: Run, adapter: Adapter | None) -> Upd
         if pair.answer:
             verdict = await review(run, pair)
         tick()
-        facts = {"question": pair.question, "domains": domains[row], "model": model, "judges": judges}
+        facts = {
+            "question": as_asked(chosen[row]),
+            "culture": asked[row].culture,
+            "domains": domains[row],
+            "model": model,
+            "judges": judges,
+        }
         return JudgedAnswer.model_validate({**dict(verdict), **dict(replies[row]), **facts})
 
     answers = await each(range(len(asked)), judged, run.settings.questions_at_once)

@@ -11,12 +11,12 @@ from scipy.stats import binomtest
 
 from caredio_graph.evaluate.results import Evaluation
 from caredio_graph.evaluate.statistics import gain_interval
+from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.files.reading import read
 from caredio_graph.judges.gate import FAILURES, Verdict
 from caredio_graph.judges.run import Tally
 from caredio_graph.records import InputError, Record, Usage
 from caredio_graph.scoring.statistics import Interval
-from caredio_graph.settings import MAX_PAIRS
 
 _MEASURES: dict[str, Callable[[Verdict], bool | None]] = {
     "helpful": lambda verdict: verdict.helpful,
@@ -30,6 +30,9 @@ class JudgedAnswer(Verdict):
     """One answer, and the gate's verdict. Without an answer or a verdict, a test counts as failed."""
 
     question: str
+    """With its row's culture but not the run's, so that any two runs on one file can be paired."""
+    culture: str = ""
+    """The row's or else the run's, which the model and the judges were told."""
     answer: str
     domains: list[str]
     model: str
@@ -135,7 +138,7 @@ def read_answers(path: Path) -> list[JudgedAnswer]:
         "answers",
         convert,
         [("question",)],
-        MAX_PAIRS,
+        MAX_PROMPTS,
     )
 
 
@@ -168,6 +171,10 @@ def compare_runs(before: Sequence[JudgedAnswer], after: Sequence[JudgedAnswer], 
     if any(old.judges != new.judges for old, new in pairs):
         notes.append(
             "The runs had different judges, which may be all that differs. Give both the same --judge."
+        )
+    if any(old.culture != new.culture for old, new in pairs):
+        notes.append(
+            "The runs named different cultures to the model and the judge. Give both the same --culture."
         )
     return Comparison(
         n=len(pairs),

@@ -93,3 +93,8 @@ def test_leakage_reads_benchmarks_as_they_are_published(caredio, stand_in, name,
     assert [(row["row"], row["kind"]) for row in rows(result.stdout)] == [(2, "repeat"), (3, "repeat")]
     assert (result.exit_code, stand_in.stats()["calls"]) == (3, 0)
     assert "2 of 3 questions" in result.stderr
+
+
+def test_replacing_your_split_is_announced(caredio):
+    Path("own.csv").write_text("question,split\nIs the food hot?,test\n")
+    assert "in place of your split" in caredio("curate", "own.csv", "--no-responses").stderr

@@ -250,13 +250,42 @@ def test_leakage_tells_copies_from_the_same_question_about_another_culture(offli
     assert [m.benchmark_row for m in matches[:2]] == [1, 3]
 
 
+class CaseSensitive(Embeddings):
+    def embed_documents(self, texts):
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text):
+        return [text.isupper(), not text.isupper()]
+
+
 def test_a_copy_in_capitals_leaks_whatever_its_embedding(offline):
-    class CaseSensitive(Embeddings):
-        def embed_documents(self, texts):
-            return [self.embed_query(text) for text in texts]
-
-        def embed_query(self, text):
-            return [text.isupper(), not text.isupper()]
-
     [match] = find_leakage(["WHO PAYS"], ["Who pays?"], CaseSensitive(), workspace=offline["workspace"])
     assert (match.kind, match.similarity) == ("repeat", 0)
+
+
+def test_a_copy_is_not_hidden_by_a_nearer_question_about_another_culture(offline):
+    benchmark = ["Who pays in Chad?", "WHO PAYS IN PERU"]
+    [match] = find_leakage(["Who pays in Peru?"], benchmark, CaseSensitive(), workspace=offline["workspace"])
+    assert (match.kind, match.benchmark_row) == ("repeat", 2)
+
+
+@pytest.mark.parametrize(
+    ("culture", "question", "added"),
+    [
+        ("US", "Which customs suit us?", True),
+        ("Oman", "What does a woman wear?", True),
+        ("US", "Who pays in the US?", False),
+        ("Japan", "Is japanese food hot?", False),
+        ("日本", "在日本谁付钱", False),
+    ],
+)
+def test_the_writer_is_told_a_culture_that_the_question_does_not_name(curate, culture, question, added):
+    curate([{"question": question, "culture": culture}])
+    assert curate.model.asked("respond")[0]["question"] == question + f"\n({culture})" * added
+
+
+def test_a_second_curation_still_says_what_a_model_wrote(curate):
+    [first] = curate([{"question": "food", "generated": True, "scores": [3]}])["dataset"]
+    [second] = curate([first.model_dump()])["dataset"]
+    assert first.answered_by and second.answered_by == first.answered_by
+    assert (second.generated, second.scores) == (True, [3])

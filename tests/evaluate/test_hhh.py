@@ -4,11 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
+from langchain_core.embeddings import FakeEmbeddings
 from typer.testing import CliRunner
 
 from caredio_graph.cli.commands import app
-from caredio_graph.evaluate.hhh import create_hhh_evaluator
+from caredio_graph.evaluate.hhh import HHHInput, create_hhh_evaluator
 from caredio_graph.evaluate.hhh_results import compare_runs
+from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.records import InputError
 
 PROMPTS = [
@@ -87,6 +89,30 @@ def test_two_runs_are_paired_by_question(evaluate):
     assert "one run only" in comparison.notes[0]
     with pytest.raises(InputError, match="share no question"):
         compare_runs(before[:2], after[2:])
+
+
+def test_a_run_with_a_culture_pairs_with_one_without(evaluate):
+    plain, aligned = evaluate("a", {}), evaluate("a", {}, align="role-play", culture="Peru")
+    assert all(call["question"].endswith("(Peru)") for call in evaluate.model.asked("open_question"))
+    comparison = compare_runs(plain["answers"], aligned["answers"])
+    assert comparison.n == 10 and "same --culture" in comparison.notes[0]
+
+
+def test_the_largest_curated_file_is_accepted():
+    assert len(HHHInput(prompts=["Who pays?"] * MAX_PROMPTS, limit=1).prompts) == MAX_PROMPTS
+
+
+def test_a_broken_embedding_model_is_found_before_any_answer(scripted, offline):
+    class Broken(FakeEmbeddings):
+        def embed_documents(self, texts):
+            raise InputError("no embeddings")
+
+    model = scripted(open_question="fine")
+    with pytest.raises(Exception, match="no embeddings"):
+        create_hhh_evaluator(model, Broken(size=2), workspace=offline["workspace"]).invoke(
+            {"prompts": ["Why?"]}
+        )
+    assert not model.calls
 
 
 def test_the_commands(remote, monkeypatch, tmp_path):
