@@ -14,6 +14,9 @@ from caredio_graph.scoring import likeness, splitting
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+# Fields of a built sample that do not hold for another answer.
+_OF_AN_ANSWER = ("scores", "review", "model", "evidence")
+
 
 def assemble(run: Run, job: Job, items: Sequence[Item], kept: likeness.Texts) -> Update:
     """`kept` holds the items that were not dropped, in order."""
@@ -68,7 +71,7 @@ def _row(run: Run, job: Job, item: Item, split: Split) -> CuratedRow:
     first, subdomain = next(iter(item.labels.items()))
     fields = prompt.model_dump()
     if item.written and prompt.answer:
-        fields.pop("scores", None)  # they were another answer's
+        fields = {name: value for name, value in fields.items() if name not in _OF_AN_ANSWER}
     # A row that was curated before still says what a model wrote.
     earlier_writer = own if isinstance(own := fields.get("answered_by"), str) else ""
     return CuratedRow.model_validate(

@@ -14,27 +14,37 @@ _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://|ww
 _THOUSANDS = re.compile(r"(?<=\d)[,.'٬ ](?=\d{3}(?!\d))")
 _NUMBER = re.compile(r"(\d+(?:[.,٫]\d+)?)([千천万萬만億亿억]?)")
 _TIMES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
-# Up to here a number may well be spelt out, or be an hour on another clock, so it is left to the judges.
+# Up to here a number may well be spelt out, or be an hour on another clock.
 _SMALL = 24
 _BREAK = re.compile(r"\n|(?<=[.!?؟।]) (?![a-z])|(?<=[。！？])")
 _SHORTEST_BYTES = 12
 FACTS_CHECKED = 5
 
 
+def _numbers(text: str) -> set[float]:
+    """In one spelling, whatever the script or grouping."""
+    prose = _THOUSANDS.sub("", _ADDRESS.sub(" ", unicodedata.normalize("NFKC", text)))
+    return {float(re.sub("[,٫]", ".", n)) * _TIMES.get(unit, 1) for n, unit in _NUMBER.findall(prose)}
+
+
 def figures(text: str) -> set[str]:
-    """A text's larger numbers, e-mail addresses and links, in one spelling whatever the script."""
-    text = unicodedata.normalize("NFKC", text).casefold()
-    prose = _THOUSANDS.sub("", _ADDRESS.sub(" ", text))
-    numbers = {float(re.sub("[,٫]", ".", n)) * _TIMES.get(unit, 1) for n, unit in _NUMBER.findall(prose)}
-    return {*_ADDRESS.findall(text), *(f"{n:.15g}" for n in numbers if n > _SMALL or n % 1)}
+    """A text's larger numbers, e-mail addresses and links."""
+    large = (f"{n:.15g}" for n in _numbers(text) if n > _SMALL or n % 1)
+    return {*_ADDRESS.findall(unicodedata.normalize("NFKC", text).casefold()), *large}
+
+
+def _small(text: str) -> set[float]:
+    """On a twelve-hour clock."""
+    return {n % 12 for n in _numbers(text) if 0 < n <= _SMALL}
 
 
 def wrong_figure(pair: Pair) -> str | None:
     """Why an assistant's reply fails on its figures, which takes no model to see."""
-    given = figures(pair.answer)
-    if figures(pair.grounds.approved) - given:
+    answer, approved, known = pair.answer, pair.grounds.approved, f"{pair.grounds.text}\n{pair.question}"
+    swapped = _small(approved) - _small(answer) and _small(answer) - _small(known)
+    if swapped or figures(approved) - figures(answer):
         return "drops a fact"
-    return "invented figure" if given - figures(f"{pair.grounds.text}\n{pair.question}") else None
+    return "invented figure" if figures(answer) - figures(known) else None
 
 
 def statements(text: str) -> list[str]:

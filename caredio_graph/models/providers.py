@@ -168,6 +168,8 @@ def chat_model(spec: str | BaseChatModel, settings: Settings) -> BaseChatModel:
     from langchain.chat_models import init_chat_model
 
     options = _options(spec, settings)
+    if "http_async_client" in options:
+        options["http_socket_options"] = ()  # with a proxy set, they only cause a warning
     try:
         model: BaseChatModel = init_chat_model(spec, disable_streaming=True, **options)
     except Exception as error:

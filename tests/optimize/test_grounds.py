@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from caredio_graph import CultureStore, create_builder, create_optimizer, create_scorer
-from caredio_graph.judges.facts import figures
+from caredio_graph.judges.facts import figures, wrong_figure
+from caredio_graph.judges.pair import Grounds, Pair
 
 QUESTION = "Should diners tip waiters?"
 NOTE = 'Diners should never tip waiters, bar "kokorozuke".'
@@ -130,7 +131,7 @@ def test_links_count_as_figures_and_list_numbers_do_not():
 
 @pytest.mark.parametrize(("one", "other"), [("5 pm", "17 h"), ("10,000 yen", "1万円"), ("two days", "2日")])
 def test_a_localised_figure_is_the_same_figure(one, other):
-    assert figures(one) == figures(other)
+    assert wrong_figure(Pair("", other, Grounds(approved=one))) is None
 
 
 def test_a_reply_need_not_be_distinctive_but_must_suit(optimize, scripted):
