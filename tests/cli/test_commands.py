@@ -145,7 +145,10 @@ def test_a_killed_build_continues_to_the_same_dataset(caredio, stand_in, how):
 
     stand_in.intercept = watch
     command = [sys.executable, "-m", "caredio_graph.cli", *arguments]
+    # A shell starts a background job, and so its children, with Ctrl-C ignored. A handler is not inherited.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, inherited)
     assert "Traceback" not in process.communicate(timeout=120)[1]
     assert halfway.is_set() and process.returncode != 0
     ascii_locale = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

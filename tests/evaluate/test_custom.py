@@ -60,7 +60,7 @@ def test_a_politer_reply_that_changes_a_fact_is_caught(compare, scripted):
     result = compare(saying(CURT), saying(POLITE.replace("5", "2")))
     assert (result["evaluation"].score, result["evaluation"].facts[1].gain) == (1, -1)
     assert [answer.fault for answer in result["answers"]] == [None, None, "drops a fact", None]
-    doubter = scripted("doubter", better_fit="A", contradicts=0.9)
+    doubter = scripted("doubter", better_fit="A", keeps_fact=0.9, contradicts=0.9)
     result = compare(saying("Call us."), saying("Call us."), doubter, ASKED | {"brief": "We have no phone."})
     assert result["answers"][1].fault == "contradicts the brief"
 
