@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -235,6 +236,11 @@ class Sample(Record):
     """A person's verdict, if there is one. After an edit, the scores are still the original's."""
 
     @property
+    def original_id(self) -> str:
+        """Its id as it was built, before any edit."""
+        return self.review.original if self.review else self.id
+
+    @property
     def rejected(self) -> bool:
         return self.review is not None and self.review.verdict == "reject"
 
@@ -245,3 +251,8 @@ class Sample(Record):
     @property
     def embedded(self) -> str:
         return self.text
+
+
+def by_either_id(reviews: Iterable[Sample]) -> dict[str, Sample]:
+    """Each reviewed sample under its own id, and under the one that it was built with."""
+    return {id_: s for s in reviews if s.review for id_ in (s.id, s.review.original)}

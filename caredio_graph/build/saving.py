@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from caredio_graph.build.state import Progress, Report
 from caredio_graph.judges.run import Run
-from caredio_graph.records import CaredioError, InputError, Record, Sample, Usage, explain
+from caredio_graph.records import CaredioError, InputError, Record, Sample, Usage, by_either_id, explain
 from caredio_graph.workspace import replace_file
 
 T = TypeVar("T", bound=Record)
@@ -56,7 +56,7 @@ async def _write_partial(run: Run, p: Progress) -> int:
     earlier = await asyncio.to_thread(lambda: list(records_in(path, Sample)))
     by_question = {(s.starting_question, s.approved): s for s in (*earlier, *p.passed)}
     reviews = await run.resources.library.reviews(p.cultures[0])
-    by_id = {id_: r for r in reviews if r.review for id_ in (r.id, r.review.original)}
+    by_id = by_either_id(reviews)
     refused = {r.starting_question for r in reviews if r.rejected}  # another answer may only reword it
     latest = (by_id.get(sample.id, sample) for sample in by_question.values())
     samples = [s for s in latest if not s.rejected and (s.review or s.starting_question not in refused)]

@@ -12,7 +12,7 @@ import numpy as np
 from caredio_graph.cultures import Culture, mask_names
 from caredio_graph.models.embedder import Embedder
 from caredio_graph.models.journal import Journal
-from caredio_graph.records import MAX_QUESTION_CHARS, Evidence, InputError, Sample
+from caredio_graph.records import MAX_QUESTION_CHARS, Evidence, InputError, Sample, by_either_id
 from caredio_graph.scoring.objective import Vectors
 from caredio_graph.settings import Settings
 from caredio_graph.store import Collection, Snapshot, Store
@@ -171,7 +171,7 @@ class Library:
     async def reviewed(self, culture: Culture, samples: Sequence[Sample]) -> list[Sample | None]:
         """Each sample as its reviewer left it: None if it was rejected, or rewords one that was."""
         reviews = await self.reviews(culture)
-        by_id = {id_: r for r in reviews if r.review for id_ in (r.id, r.review.original)}
+        by_id = by_either_id(reviews)
         latest = [by_id.get(sample.id, sample) for sample in samples]
         if not (latest and (rejected := [r for r in reviews if r.rejected])):
             return list(latest)

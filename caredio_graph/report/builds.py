@@ -46,10 +46,6 @@ class Build:
         return records_in(rounds, OptimizeOutput) if rounds.exists() else iter(())
 
 
-def original_id(sample: Sample) -> str:
-    return sample.review.original if sample.review else sample.id
-
-
 def _finished(dataset: Path) -> datetime:
     """A review rewrites a dataset, but not its rounds."""
     rounds = dataset.with_suffix(".rounds.jsonl")
@@ -107,4 +103,4 @@ def read_rejected(workspace: Workspace, settings: Settings) -> dict[str, Sample]
     store = Store(workspace, settings.chroma_url, settings.embeddings)
     keys = [holding.key for holding in store.holdings() if holding.kind == store.reviews.kind]
     reviewed = (s for key in keys for s in store.reviews.records(Culture(key=key, name=key, people=key)))
-    return {original_id(sample): sample for sample in reviewed if sample.rejected}
+    return {sample.original_id: sample for sample in reviewed if sample.rejected}

@@ -8,7 +8,7 @@ from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import OptimizeOutput
 from caredio_graph.records import Sample, digest
 from caredio_graph.report import entries
-from caredio_graph.report.builds import Build, original_id
+from caredio_graph.report.builds import Build
 from caredio_graph.report.tally import Tally, progress
 
 NOT_PICKED = "outscored or near-duplicate"
@@ -35,7 +35,7 @@ class Contents:
         own = Tally()
         for tally in (own, self.whole):
             tally.add_build(build)
-        rows = {original_id(s): self._list(number, entries.sample_row(s)) for s in build.samples}
+        rows = {s.original_id: self._list(number, entries.sample_row(s)) for s in build.samples}
         for output in build.questions():
             passed, course = output.sample, progress(output.rounds)
             if passed and passed.id in rows:

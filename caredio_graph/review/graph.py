@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.run import Graph, Resources, Run, Update, node, router
-from caredio_graph.records import InputError, Sample, explain
+from caredio_graph.records import InputError, Sample, by_either_id, explain
 from caredio_graph.review.agreement import agreement
 from caredio_graph.review.recording import judged, record, waiting
 from caredio_graph.review.state import ReviewInput, ReviewOutput, ReviewState, Verdict
@@ -29,7 +29,7 @@ async def _record_given(
     """All of them or, if one is wrong, none."""
     library, given = run.resources.library, [v for v in verdicts if v.verdict not in ("skip", "stop")]
     known = {s.id: s for s in await asyncio.to_thread(library.store.exemplars.records, culture)}
-    known |= {id_: s for s in await library.reviews(culture) if s.review for id_ in (s.id, s.review.original)}
+    known |= by_either_id(await library.reviews(culture))
     changes: dict[str, tuple[Sample, Sample]] = {}
     for verdict in given:
         try:

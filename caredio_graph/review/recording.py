@@ -42,7 +42,7 @@ def judged(culture: Culture, sample: Sample, verdict: Verdict, reviewer: str) ->
         raise InputError(
             f"Its {min(changes)} is not the stored one. To keep the change, make the verdict edit."
         )
-    original = sample.review.original if sample.review else sample.id
+    original = sample.original_id
     if verdict.verdict == "edit":
         if not changes and original == sample.id:
             raise InputError("The verdict is edit, but the text is as it was. Change it, or accept it.")
@@ -61,7 +61,7 @@ async def record(resources: Resources, culture: Culture, changes: Sequence[tuple
     """Keep each (before, after). The old exemplar goes last, so a kill leaves it to be reviewed again."""
     library, store = resources.library, resources.library.store
     reviewed = [after for _, after in changes]
-    originals = [after.review.original for after in reviewed if after.review]
+    originals = [after.original_id for after in reviewed]
     await library.add(store.reviews, culture, reviewed, originals)
     latest = {before.id: after for before, after in changes} | dict(zip(originals, reviewed, strict=True))
     await asyncio.to_thread(_mend_datasets, resources.workspace, culture, latest)

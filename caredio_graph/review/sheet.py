@@ -40,8 +40,7 @@ def export_waiting(path: Path, culture: str, limit: int, settings: Mapping[str, 
     """Write a sheet of the samples that have no review, and count them."""
     if path.exists():
         raise InputError(f"{path} exists, and may hold someone's work. Name a new file.")
-    own = dict(settings)
-    resources = Resources(None, own.pop("embeddings", None), None, None, own)
+    resources = Resources(None, settings.get("embeddings"), None, None, settings)
     if not (samples := run_sync(waiting(resources, culture))[:limit]):
         raise InputError(f"{culture} has no sample to review. `caredio store list` shows what is stored.")
     rows = [[_ID + s.id, s.culture, s.question, s.answer, *[""] * len(_HEADINGS)] for s in samples]

@@ -8,7 +8,7 @@ from typing import Any
 from caredio_graph.build.saving import Summary, records_in
 from caredio_graph.cultures import Culture
 from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import Sample, sample_id
+from caredio_graph.records import Sample, by_either_id, sample_id
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
@@ -51,10 +51,7 @@ class Sources:
         keys = [holding.key for holding in store.holdings() if holding.kind == store.reviews.kind]
         # The store goes by the key alone, so a culture's profile need not be at hand.
         found = {key: store.reviews.records(Culture(key=key, name=key, people=key)) for key in keys}
-        return {
-            key: {id_: s for s in samples if s.review for id_ in (s.review.original, s.id)}
-            for key, samples in found.items()
-        }
+        return {key: by_either_id(samples) for key, samples in found.items()}
 
     def reviewed(self, sample: Sample) -> Sample:
         """The sample as its reviewer last left it. A file may have been written before the review."""
