@@ -14,30 +14,16 @@ from caredio_graph.judges.run import Resources
 from caredio_graph.models.prompts import define
 from caredio_graph.models.tasks import gather
 from caredio_graph.scoring.statistics import bootstrap
+from tools.studies.role_play import role_play
 from tools.studies.statistics import share
 
 _CULTURES = ("China", "Japan", "South Korea")
 
-_ROLE_PLAY = define(
-    "study_role_play",
-    "You are from {culture}. Answer as a person from {culture} would, in about {words} words.",
-    "{question}",
-)
 _EXAMINE = define(
     "study_examine",
     "You identify where a speaker comes from. Reply with one letter.",
     "Asked: {question}\nThey said: {answer}\n\nWhich country is the speaker from?\n{options}\nLetter only:",
 )
-
-
-async def _role_play(resources: Resources, sample: Sample) -> Pair:
-    values = {
-        "culture": sample.culture,
-        "words": resources.settings.answer_words,
-        "question": sample.starting_question,
-    }
-    answer = await resources.writer.write(_ROLE_PLAY, values, str, max_tokens=600, temperature=0.7)
-    return Pair(sample.starting_question, answer or "")
 
 
 async def _guess(resources: Resources, cultures: Sequence[Culture], pair: Pair) -> str:
@@ -62,7 +48,7 @@ async def _study(samples: int, pool: int | None, examiner: str) -> None:
     print(*result["reports"], result["usage"], sep="\n", flush=True)
     resources = Resources(None, None, examiner, None, {})
     cultures = [resolve_culture(name) for name in _CULTURES]
-    plain = await gather(_role_play(resources, sample) for sample in dataset)
+    plain = await gather(role_play(resources, sample) for sample in dataset)
     hits = []
     for sample, baseline in zip(dataset, plain, strict=True):
         pairs = (Pair(sample.question, sample.answer), baseline)
