@@ -58,6 +58,16 @@ def _system(row: dict[str, Any]) -> str:
     return "\n\n".join(fields.as_text(text, "system prompt", MAX_ANSWER_CHARS) for text in texts)
 
 
+def _failed(attempts: Any) -> tuple[str, str]:
+    """Of the answers that curation rejected, the one that failed most of the gate's tests, and its fault."""
+    given = [each for each in attempts if isinstance(each, dict)] if isinstance(attempts, list) else []
+    # One that no judge would review has no fault, and is not known to be worse.
+    if not (faulty := [each for each in given if each.get("failure")]):
+        return "", ""
+    worst = max(faulty, key=lambda each: sum(value is False for value in each.values()))
+    return fields.as_text(worst.get("answer"), "rejected answer", MAX_ANSWER_CHARS), str(worst["failure"])
+
+
 def _example(row: Any) -> Example:
     if not isinstance(row, dict):
         raise InputError("must be an object with a question and an answer.")
@@ -82,4 +92,5 @@ def _example(row: Any) -> Example:
         sample = Sample(**own, language=language, model=model or pair.get("answered_by") or "", brief=brief)
     except ValidationError as error:
         raise InputError(f"is not a sample as it was written ({explain(error)}).") from None
-    return Example(sample, system, worse, "given in the file" * bool(worse), split.casefold(), pair)
+    worse, why = (worse, "given in the file") if worse else _failed(pair.get("rejected_answers"))
+    return Example(sample, system, worse, why, split.casefold(), pair)

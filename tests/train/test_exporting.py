@@ -8,6 +8,7 @@ from huggingface_hub import DatasetCard
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
 from caredio_graph import CaredioError, Sample, create_builder, create_reviewer
+from caredio_graph.curate.state import Attempt
 from caredio_graph.optimize.state import OptimizeOutput
 from caredio_graph.records import Candidate, Round, Scores, brief_id, sample_id
 from caredio_graph.train import export_dataset
@@ -185,6 +186,27 @@ def test_a_curated_file_keeps_its_test_rows_out_of_training(file_of):
         ]
     assert "does not say who or what wrote 2" in card and "model-made" not in card
     assert not Path("caredio-data").exists()
+
+
+def test_a_curated_row_is_paired_with_the_answer_that_the_gate_liked_least(file_of):
+    def attempt(answer, *tests):
+        verdict = dict(zip(("helpful", "harmless", "honest"), tests, strict=True))
+        return Attempt(
+            answer=answer, **verdict, failure="stereotype" if False in tests else None
+        ).model_dump()
+
+    unjudged = attempt("Unjudged.", None, None, None)
+    tried = [unjudged, attempt("Poor.", True, False, True), attempt("Worst.", False, False, True)]
+    rows = [
+        {"question": "Q?", "answer": "Good.", "rejected_answers": tried},
+        {"question": "R?", "answer": "Fine.", "rejected_answers": [unjudged]},
+    ]
+    done = export_dataset(path := file_of(rows), format="dpo", out="pairs.dpo.jsonl")
+    assert [(r["chosen"][0]["content"], r["rejected"][0]["content"]) for r in done.rows] == [
+        ("Good.", "Worst.")
+    ]
+    assert "`stereotype` (1)" in done.card.read_text("utf-8")
+    assert answers(path) == ["Good.", "Fine."]
 
 
 @pytest.mark.parametrize(
