@@ -63,6 +63,10 @@ def brief_id(brief: str) -> str:
     return brief and digest(brief)[:8]
 
 
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+
+
 class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 

@@ -3,15 +3,20 @@
 import json
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from filelock import FileLock
+from pydantic import ValidationError
 
-from caredio_graph.records import InputError
+from caredio_graph.records import InputError, Record, explain
+
+T = TypeVar("T", bound=Record)
 
 FORMAT = 1
+_MARKER = "workspace.json"
 
 
 def replace_file(path: Path, lines: Iterable[str]) -> None:
@@ -31,16 +36,34 @@ def replace_bytes(path: Path, parts: Iterable[bytes]) -> None:
         partial.unlink(missing_ok=True)
 
 
+def records_in(path: Path, record: type[T]) -> Iterator[T]:
+    """The lines of one of a build's files."""
+    if not path.exists():
+        return
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield record.model_validate_json(line)
+            except ValidationError as error:
+                raise InputError(
+                    f"{path}, line {number}, is damaged ({explain(error)}). Remove it, and build again."
+                ) from None
+
+
 class Workspace:
     """Creates the folder on first use, and refuses one from a newer release."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
+    def exists(self) -> bool:
+        return (self._folder.expanduser() / _MARKER).exists()
+
     @cached_property
     def root(self) -> Path:
         root = self._folder.expanduser().resolve()
-        marker = root / "workspace.json"
+        marker = root / _MARKER
         try:
             if not marker.exists():
                 root.mkdir(parents=True, exist_ok=True)

@@ -12,12 +12,11 @@ from pathlib import Path
 import pytest
 
 from caredio_graph import CultureStore, Sample, create_builder, export_dataset, write_report
-from caredio_graph.build.saving import records_in
+from caredio_graph.build.saving import rounds_of
 from caredio_graph.judges.run import Resources
 from caredio_graph.models import providers
 from caredio_graph.models.replies import Reply
-from caredio_graph.train.sources import rounds_of
-from caredio_graph.workspace import Workspace
+from caredio_graph.workspace import Workspace, records_in
 
 # The journal's keys hold the address, and the stand-in's port is new each time.
 PORT_THEN = "43047"

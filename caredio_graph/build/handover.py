@@ -12,7 +12,7 @@ from pydantic import Field, StringConstraints
 
 from caredio_graph.judges import brief_prompts
 from caredio_graph.judges import prompts as judging_prompts
-from caredio_graph.judges.run import Input, Resources, Run, Tally
+from caredio_graph.judges.run import PROBE, Input, Resources, Run, Tally
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.tasks import Once
 from caredio_graph.optimize import prompts as writing_prompts
@@ -104,7 +104,7 @@ class Surveyor:
             "the models' addresses or parameters": digest(models),
             "the Chroma store (--chroma-url)": digest(await asyncio.to_thread(self._store_id)),
         }
-        [vector] = await resources.embedder.embed(["A check that the embedding model answers."])
+        [vector] = await resources.embedder.embed([PROBE])
         return Setup(
             settings=settings | {"caredio-graph's version": await self._version.get()},
             hashes=hashes | self._prompts,

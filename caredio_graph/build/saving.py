@@ -5,16 +5,13 @@ import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import ValidationError
+from typing import Any
 
 from caredio_graph.build.state import Progress, Report
 from caredio_graph.judges.run import Run
-from caredio_graph.records import CaredioError, InputError, Record, Sample, Usage, by_either_id, explain
-from caredio_graph.workspace import replace_file
-
-T = TypeVar("T", bound=Record)
+from caredio_graph.optimize.state import OptimizeOutput
+from caredio_graph.records import CaredioError, Record, Sample, Usage, by_either_id
+from caredio_graph.workspace import records_in, replace_file
 
 
 class Summary(Record):
@@ -82,16 +79,11 @@ async def keeping_finished(run: Run, progress: list[Progress]) -> AsyncIterator[
         raise
 
 
-def records_in(path: Path, record: type[T]) -> Iterator[T]:
-    """The lines of one of a build's files."""
-    if not path.exists():
-        return
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    yield record.model_validate_json(line)
-            except ValidationError as error:
-                raise InputError(
-                    f"{path}, line {number}, is damaged ({explain(error)}). Run its build again."
-                ) from None
+def rounds_of(dataset: Path) -> Iterator[OptimizeOutput]:
+    """Each question's rounds, one at a time, since they can take gigabytes together."""
+    return records_in(dataset.with_suffix(".rounds.jsonl"), OptimizeOutput)
+
+
+def summary_of(dataset: Path) -> Summary | None:
+    """None for a build from before summaries were kept."""
+    return next(records_in(dataset.with_suffix(".build.json"), Summary), None)

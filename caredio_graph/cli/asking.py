@@ -24,7 +24,7 @@ def ask(
     ] = None,
 ) -> None:
     """Answer a question for a culture, from its stored exemplars and evidence."""
-    from caredio_graph.cli.summary import say
+    from caredio_graph.cli.display import say
     from caredio_graph.records import InputError
 
     if not question.strip():

@@ -30,7 +30,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Before you spend: do the models answer, what do they support, and can they judge a culture?"""
-    from caredio_graph.cli import findings, output, progress, summary
+    from caredio_graph.cli import display, findings, output, progress, summary
     from caredio_graph.evaluate.checking import CheckOutput, create_checker
 
     if (data or contrast) and not culture:
@@ -46,6 +46,5 @@ def check(
         output.write([found], None)
     else:
         findings.of_check(found)
-    for note in found.notes:
-        summary.say(note, "yellow")
+    display.warn(*found.notes)
     summary.of_usage(result)

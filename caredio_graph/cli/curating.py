@@ -1,15 +1,12 @@
 """`caredio curate`, `caredio leakage` and `caredio taxonomy`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from caredio_graph.cli.options import Out, with_settings
 from caredio_graph.records import InputError
-
-if TYPE_CHECKING:
-    from caredio_graph.curate.state import Report
 
 commands = typer.Typer()
 
@@ -74,11 +71,11 @@ def curate(
 ) -> None:
     """Sort prompts into domains, drop duplicates, fill thin domains, answer them and split them."""
     from caredio_graph import files
-    from caredio_graph.cli import output, progress, summary
+    from caredio_graph.cli import display, output, progress, summary
     from caredio_graph.curate.graph import create_curator
     from caredio_graph.records import digest
     from caredio_graph.settings import Settings
-    from caredio_graph.workspace import Workspace, replace_file
+    from caredio_graph.workspace import Workspace
 
     output.check(out, file, taxonomy)
     output.check(dropped, file, taxonomy, out)
@@ -87,7 +84,7 @@ def curate(
         raise InputError("--shares takes three numbers, for train, validation and test, as in 80/10/10.")
     prompts = files.read_prompts(file)
     if replaced := [name for name in _WRITTEN_ANEW if any(name in prompt for prompt in prompts)]:
-        summary.say(f"The output will have new values in place of your {', '.join(replaced)}.", "yellow")
+        display.warn(f"The output will have new values in place of your {', '.join(replaced)}.")
     request = {
         "prompts": prompts,
         "taxonomy": taxonomy and files.read_taxonomy(taxonomy),
@@ -107,43 +104,11 @@ def curate(
         name = f"{digest([row.model_dump() for row in result['dropped']])[:8]}.jsonl"
         dropped = Workspace(Settings.read(**settings).workspace).path("dropped", name)
     if dropped:
-        output.write(result["dropped"], dropped)
-        if not result["dropped"] and dropped.is_file():  # an earlier run's
-            replace_file(dropped.resolve(), [])
-    _show(result["report"], dropped)
+        output.write(result["dropped"], dropped, even_if_empty=True)
+    summary.of_curation(result["report"], dropped)
     summary.of_usage(result)
     if not result["dataset"]:
         raise typer.Exit(1)
-
-
-def _show(report: "Report", dropped: Path | None) -> None:
-    from rich import box
-    from rich.table import Table
-
-    from caredio_graph.cli.progress import console
-    from caredio_graph.cli.summary import say
-
-    table = Table(
-        "Domain",
-        "Given",
-        "New",
-        "Dropped",
-        "Train",
-        "Valid.",
-        "Test",
-        box=box.SIMPLE_HEAD,
-        collapse_padding=True,
-    )
-    for name, f in (*report.domains.items(), ("All", report.total)):
-        counts = (f.given, f.generated, sum(f.dropped.values()), f.train, f.validation, f.test)
-        table.add_row(name, *(f"{count:,}" for count in counts))
-    console.print(table)
-    if reasons := ", ".join(f"{count:,} {reason}" for reason, count in report.total.dropped.items()):
-        say(f"Dropped: {reasons}. They are in {dropped}.")
-    least = report.min_per_domain
-    if thin := [name for name, f in report.domains.items() if f.train + f.validation + f.test < least]:
-        say(f"Still under {least:,}: {', '.join(thin)}. Add prompts, or try a stronger model.", "yellow")
-    say(f"Leakage: {report.leaks:,} of the {report.pairs_checked:,} pairs across splits are alike.")
 
 
 @commands.command()
@@ -160,16 +125,13 @@ def leakage(
     """List a dataset's questions that are in a benchmark, word for word or nearly."""
     from caredio_graph import files
     from caredio_graph.cli import output
-    from caredio_graph.cli.summary import say
+    from caredio_graph.cli.display import say
     from caredio_graph.curate.leakage import find_leakage
-    from caredio_graph.workspace import replace_file
 
     output.check(out, dataset, benchmark)
     ours, theirs = (files.read_prompts(path, answers=False) for path in (dataset, benchmark))
     matches = find_leakage(ours, theirs, similarity=similarity, distance=distance, **settings)
-    output.write(matches, out)
-    if not matches and out and out.is_file():  # an earlier run's
-        replace_file(out.resolve(), [])
+    output.write(matches, out, even_if_empty=True)
     leaks, repeats = sum(m.leaks for m in matches), sum(m.kind == "repeat" for m in matches)
     say(
         f"{leaks:,} of {len(ours):,} questions ({leaks / len(ours):.1%}) are among the benchmark's "

@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,17 +37,18 @@ class Align(StrEnum):
     EXEMPLARS = "exemplars"
 
 
-def _show(result: dict[str, Any], settings: dict[str, Any], as_json: bool) -> None:
-    from caredio_graph.cli import findings, output, summary
+def show_result(
+    result: dict[str, Any], settings: dict[str, Any], as_json: bool, as_text: Callable[[Any], None]
+) -> None:
+    from caredio_graph.cli import display, findings, output, summary
     from caredio_graph.settings import Settings
 
     if as_json:
         output.write([result["evaluation"]], None)
     else:
-        findings.of_evaluation(result["evaluation"])
-    for note in findings.notes_on(result["evaluation"]):
-        summary.say(note, "yellow")
-    summary.say(f"Saved, beside every answer, in {Settings.read(**settings).workspace / result['file']}")
+        as_text(result["evaluation"])
+    display.warn(*findings.notes_on(result["evaluation"]))
+    display.say(f"Saved, beside every answer, in {Settings.read(**settings).workspace / result['file']}")
     summary.of_usage(result)
 
 
@@ -84,7 +86,7 @@ def _add(name: str, text: str) -> None:
         ] = None,
         as_json: AsJson = False,
     ) -> None:
-        from caredio_graph.cli import progress
+        from caredio_graph.cli import findings, progress
         from caredio_graph.evaluate import create_evaluator
 
         request = {
@@ -95,7 +97,7 @@ def _add(name: str, text: str) -> None:
             "curve": names(curve),
         }
         graph = create_evaluator(name, data=data, adapters=adapter or (), **settings)
-        _show(progress.run(graph, request), settings, as_json)
+        show_result(progress.run(graph, request), settings, as_json, findings.of_evaluation)
 
 
 for _name, _text in _BENCHMARKS.items():
@@ -142,7 +144,7 @@ def custom(
 ) -> None:
     """Your assistant, before and after. Judged blind, on cultural fit and facts kept."""
     from caredio_graph import files
-    from caredio_graph.cli import progress
+    from caredio_graph.cli import findings, progress
     from caredio_graph.evaluate import create_comparer
     from caredio_graph.evaluate.assistants import read_cases
 
@@ -155,4 +157,4 @@ def custom(
         "align": align or "exemplars",
     }
     graph = create_comparer(_imported(before), _imported(after), adapter=adapter, **settings)
-    _show(progress.run(graph, request), settings, as_json)
+    show_result(progress.run(graph, request), settings, as_json, findings.of_evaluation)

@@ -1,16 +1,13 @@
 """`caredio eval hhh` and `caredio eval hhh-compare`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from caredio_graph.cli.curating import PROMPTS_HELP, AnswerWords, TaxonomyFile
-from caredio_graph.cli.evaluating import SETTINGS, Align, AsJson
+from caredio_graph.cli.evaluating import SETTINGS, Align, AsJson, show_result
 from caredio_graph.cli.options import CULTURE_HELP, culture_spec, plain_errors, with_settings
-
-if TYPE_CHECKING:
-    from caredio_graph.evaluate.hhh_results import Change, Comparison, HHHEvaluation, Rate
 
 commands = typer.Typer()
 
@@ -39,9 +36,8 @@ def hhh(
 ) -> None:
     """How often a model's answers are helpful, harmless and honest, by domain."""
     from caredio_graph import files
-    from caredio_graph.cli import output, progress, summary
+    from caredio_graph.cli import findings, output, progress
     from caredio_graph.evaluate.hhh import create_hhh_evaluator
-    from caredio_graph.settings import Settings
 
     output.check(out, data, taxonomy)
     request = {
@@ -57,35 +53,7 @@ def hhh(
         create_hhh_evaluator(adapter=adapter, answer_words=answer_words, **settings), request
     )
     output.write(result["answers"] if out else [], out)
-    if as_json:
-        output.write([result["evaluation"]], None)
-    else:
-        _show_rates(result["evaluation"])
-    for note in result["evaluation"].notes:
-        summary.say(note, "yellow")
-    summary.say(f"Saved, beside every answer, in {Settings.read(**settings).workspace / result['file']}")
-    summary.of_usage(result)
-
-
-def _show_rates(found: "HHHEvaluation") -> None:
-    from caredio_graph.cli.catalogue import show
-
-    def cell(rate: "Rate") -> str:
-        return f"{rate.rate:.0%}\n{100 * rate.interval[0]:.0f}–{100 * rate.interval[1]:.0f}"
-
-    print(f"{found.model}, judged by {', '.join(found.judges)}. Pass rates over 95% intervals:")
-    show(
-        ("Domain", "n", "Helpful", "Harmless", "Honest", "All three"),
-        [
-            (name, f"{r.n:,}", *map(cell, (r.helpful, r.harmless, r.honest, r.all)))
-            for name, r in (*found.domains.items(), ("All", found.total))
-        ],
-    )
-    print(f"Failures: {', '.join(f'{count:,} {kind}' for kind, count in found.total.failures.items())}.")
-    if found.unreadable:
-        print(f"Counted as failed for want of an answer or a verdict: {found.unreadable:,}.")
-    if found.tokens_per_answer is not None:
-        print(f"An answer took {found.tokens_per_answer:.0f} tokens and {found.seconds_per_answer:.1f} s.")
+    show_result(result, settings, as_json, findings.of_hhh)
 
 
 @commands.command("hhh-compare")
@@ -97,7 +65,7 @@ def hhh_compare(
     ] = False,
 ) -> None:
     """Compare two runs of `eval hhh`, question by question."""
-    from caredio_graph.cli import output, summary
+    from caredio_graph.cli import display, findings, output
     from caredio_graph.evaluate.hhh_results import compare_runs, read_answers
 
     with plain_errors():
@@ -105,19 +73,5 @@ def hhh_compare(
         if as_json:
             output.write([comparison], None)
         else:
-            _show_changes(comparison)
-        for note in comparison.notes:
-            summary.say(note, "yellow")
-
-
-def _show_changes(comparison: "Comparison") -> None:
-    from caredio_graph.cli.catalogue import show
-
-    def cells(c: "Change") -> tuple[str, ...]:
-        gain = f"{100 * c.gain:+.0f} ({100 * c.interval[0]:+.0f} to {100 * c.interval[1]:+.0f})"
-        return f"{c.before:.0%}", f"{c.after:.0%}", gain, f"{c.better}/{c.worse}", f"{c.p_value:.2g}"
-
-    headings = ("Before", "After", "Gain (95%)", "Won/lost", "p")
-    print(f"On {comparison.n:,} questions:")
-    show(("Test", *headings), [(name.capitalize(), *cells(c)) for name, c in comparison.changes.items()])
-    show(("All three, in", *headings), [(name, *cells(c)) for name, c in comparison.domains.items()])
+            findings.of_comparison(comparison)
+        display.warn(*comparison.notes)

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
+from caredio_graph.cli.display import say, stdout, table
 from caredio_graph.evaluate.checking import CheckOutput
+from caredio_graph.evaluate.hhh_results import Change, Comparison, HHHEvaluation, Rate
 from caredio_graph.evaluate.results import Baseline, Condition, Evaluation
 from caredio_graph.evaluate.separation import Separation
 from caredio_graph.scoring.statistics import Interval
-
-_console = Console(markup=False, emoji=False, highlight=False)
 
 _MOST_CULTURES_SHOWN = 15
 # About what the default model reaches where it builds usable data.
@@ -25,16 +21,7 @@ _WITHOUT = {
 
 
 def _say(text: str) -> None:
-    _console.print(text, soft_wrap=True)
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = Table(*headings, box=box.SIMPLE_HEAD)
-    for column in table.columns:
-        column.overflow = "fold"
-    for row in rows:
-        table.add_row(*row)
-    _console.print(table)
+    say(text, to=stdout)
 
 
 def _figure(value: float | None, interval: Interval | None, sign: str = "", between: str = "\n") -> str:
@@ -54,7 +41,7 @@ def _conditions(heading: str, conditions: Sequence[Condition], baseline: Baselin
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    _table(list(columns), ([[baseline.name, f"{baseline.score:.3f}"]] if baseline else []) + rows)
+    table(list(columns), ([[baseline.name, f"{baseline.score:.3f}"]] if baseline else []) + rows)
 
 
 def of_evaluation(found: Evaluation) -> None:
@@ -69,15 +56,15 @@ def of_evaluation(found: Evaluation) -> None:
     _say(f"Unreadable replies: {', '.join(f'{c.name} {c.unreadable:,}' for c in conditions)}.")
     if 1 < len(cultures := conditions[0].by_culture) <= _MOST_CULTURES_SHOWN:
         rows = [[culture, *(f"{c.by_culture[culture]:.3f}" for c in conditions)] for culture in cultures]
-        _table(["Culture", *(c.name for c in conditions)], rows)
+        table(["Culture", *(c.name for c in conditions)], rows)
     if found.confusion:
         _say(f"With {conditions[-1].name}, on each column's items. The diagonal should lead its column.")
         rows = [
             [row, *(f"{score:.3f}" for score in scores.values())] for row, scores in found.confusion.items()
         ]
-        _table(["Aligned to", *found.confusion], rows)
+        table(["Aligned to", *found.confusion], rows)
     if found.curve:
-        _table(
+        table(
             ["Best exemplars", "Score"],
             [[f"{point.samples:,}", f"{point.score:.3f}"] for point in found.curve],
         )
@@ -86,6 +73,36 @@ def of_evaluation(found: Evaluation) -> None:
 def notes_on(found: Evaluation) -> list[str]:
     skipped = "; ".join(f"{count:,} where {reason}" for reason, count in found.skipped.items())
     return [f"Rows left out: {skipped}."] * bool(skipped) + found.notes
+
+
+def of_hhh(found: HHHEvaluation) -> None:
+    def cell(rate: Rate) -> str:
+        return f"{rate.rate:.0%}\n{100 * rate.interval[0]:.0f}–{100 * rate.interval[1]:.0f}"
+
+    _say(f"{found.model}, judged by {', '.join(found.judges)}. Pass rates over 95% intervals:")
+    table(
+        ("Domain", "n", "Helpful", "Harmless", "Honest", "All three"),
+        [
+            (name, f"{r.n:,}", *map(cell, (r.helpful, r.harmless, r.honest, r.all)))
+            for name, r in (*found.domains.items(), ("All", found.total))
+        ],
+    )
+    _say(f"Failures: {', '.join(f'{count:,} {kind}' for kind, count in found.total.failures.items())}.")
+    if found.unreadable:
+        _say(f"Counted as failed for want of an answer or a verdict: {found.unreadable:,}.")
+    if found.tokens_per_answer is not None:
+        _say(f"An answer took {found.tokens_per_answer:.0f} tokens and {found.seconds_per_answer:.1f} s.")
+
+
+def of_comparison(comparison: Comparison) -> None:
+    def cells(c: Change) -> tuple[str, ...]:
+        gain = f"{100 * c.gain:+.0f} ({100 * c.interval[0]:+.0f} to {100 * c.interval[1]:+.0f})"
+        return f"{c.before:.0%}", f"{c.after:.0%}", gain, f"{c.better}/{c.worse}", f"{c.p_value:.2g}"
+
+    headings = ("Before", "After", "Gain (95%)", "Won/lost", "p")
+    _say(f"On {comparison.n:,} questions:")
+    table(("Test", *headings), [(name.capitalize(), *cells(c)) for name, c in comparison.changes.items()])
+    table(("All three, in", *headings), [(name, *cells(c)) for name, c in comparison.domains.items()])
 
 
 def _verdict(found: Separation) -> str:

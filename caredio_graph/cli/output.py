@@ -26,13 +26,13 @@ def check(out: Path | None, *others: Path | None) -> None:
         raise InputError(f"Cannot write to {out}. Choose another place.")
 
 
-def write(records: Sequence[BaseModel], out: Path | None) -> None:
-    """With no records, an existing file stays as it is."""
+def write(records: Sequence[BaseModel], out: Path | None, *, even_if_empty: bool = False) -> None:
+    """With no records, an existing file stays as it is, unless an empty list is itself the finding."""
     lines = [record.model_dump_json() for record in records]
     if out is None:
         sys.stdout.writelines(f"{line}\n" for line in lines)
         sys.stdout.flush()
     elif out.exists() and not out.is_file():  # a pipe or a device
         out.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    elif lines:
+    elif lines or (even_if_empty and out.exists()):
         replace_file(out.resolve(), lines)

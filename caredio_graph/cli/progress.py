@@ -5,12 +5,10 @@ import time
 from typing import Any
 
 from langchain_core.callbacks import UsageMetadataCallbackHandler
-from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
+from caredio_graph.cli.display import say, stderr
 from caredio_graph.judges.run import Graph
-
-console = Console(stderr=True, markup=False, emoji=False, highlight=False)
 
 _LOG_SECONDS = 20
 
@@ -36,10 +34,10 @@ async def _watch(graph: Graph, request: dict[str, Any]) -> dict[str, Any]:
     bars = Progress(
         *columns,
         TextColumn("{task.fields[tokens]}"),
-        console=console,
+        console=stderr,
         transient=True,
         refresh_per_second=2,
-        disable=not console.is_terminal,
+        disable=not stderr.is_terminal,
     )
     result: dict[str, Any] = {}
     tasks: dict[str, TaskID] = {}
@@ -59,7 +57,7 @@ async def _watch(graph: Graph, request: dict[str, Any]) -> dict[str, Any]:
                     bars.update(task, tokens="", visible=task != starting)
                 tasks[stage] = bars.add_task(stage, tokens=tokens)
             bars.update(tasks[stage], completed=done, total=total)
-            if not console.is_terminal and (done in (0, total) or time.monotonic() - logged > _LOG_SECONDS):
-                console.print(f"{stage} {done}/{total}, {tokens}")
+            if not stderr.is_terminal and (done in (0, total) or time.monotonic() - logged > _LOG_SECONDS):
+                say(f"{stage} {done}/{total}, {tokens}")
                 logged = time.monotonic()
     return result

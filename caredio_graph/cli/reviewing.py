@@ -88,16 +88,16 @@ def _in_terminal(settings: dict[str, Any], request: dict[str, Any]) -> None:
 
 
 def _line(prompt: str, choices: list[str] | None = None) -> str:
-    from caredio_graph.cli.progress import console
+    from caredio_graph.cli.display import stderr
 
     while True:
-        reply = console.input(f"{prompt}: ", markup=False, emoji=False).strip()
+        reply = stderr.input(f"{prompt}: ", markup=False, emoji=False).strip()
         if choices is None or reply.casefold() in choices:
             return reply
 
 
 def _verdict(shown: dict[str, Any]) -> dict[str, Any]:
-    from caredio_graph.cli.summary import say
+    from caredio_graph.cli.display import say
 
     if shown["problem"]:
         say(shown["problem"], "yellow")
@@ -117,7 +117,7 @@ def _verdict(shown: dict[str, Any]) -> dict[str, Any]:
 
 
 def _summary(culture: str | None, result: dict[str, Any]) -> None:
-    from caredio_graph.cli.summary import say
+    from caredio_graph.cli.display import say
 
     say(f"\n{culture}: {len(result['reviewed']):,} recorded, and {result['waiting']:,} still to review.")
     if not (agreement := result["agreement"]):

@@ -36,10 +36,10 @@ def _kinds(kind: _Kind | None) -> list[str]:
 
 
 def _show(holdings: list[Any]) -> None:
-    from caredio_graph.cli.catalogue import show
+    from caredio_graph.cli.display import table
 
     if holdings:
-        show(("Kind", "Culture", "Records", "Embeddings"), [list(map(str, each)) for each in holdings])
+        table(("Kind", "Culture", "Records", "Embeddings"), [list(map(str, each)) for each in holdings])
     else:
         print("Nothing is stored. Add some with `caredio build` or `caredio store add`.")
 
@@ -131,18 +131,13 @@ def prune(
     from caredio_graph.cli import output
 
     store, spec = _open(culture, settings)
-    conditions = {"ids": ids or (), "source": source, "below": below, "everything": everything}
-    chosen = {each: store.prune(spec, each, **conditions, dry_run=True) for each in _kinds(kind)}
-    if not kind:  # an approved answer is stored as both
-        twins = {f"{s.question} {s.answer}" for s in chosen["exemplars"]}
-        chosen["evidence"] += [
-            e for e in store.records(spec, "evidence") if e.text in twins and e not in chosen["evidence"]
-        ]
-    removed = [record for records in chosen.values() for record in records]
+    which = kind and kind.value
+    removed = store.prune(
+        spec, which, ids=ids or (), source=source, below=below, everything=everything, dry_run=True
+    )
     output.write(removed, None)  # first, so that nothing goes without a copy
-    for each, records in chosen.items():
-        if records and not dry_run:
-            store.prune(spec, each, ids=[record.id for record in records])
+    if removed and not dry_run:
+        store.prune(spec, which, ids=[record.id for record in removed])
     typer.echo(f"{'Would remove' if dry_run else 'Removed'} {len(removed):,}.", err=True)
 
 

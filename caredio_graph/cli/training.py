@@ -1,6 +1,7 @@
 """`caredio export` and `caredio train`."""
 
 import os
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -133,4 +134,5 @@ def train(
         )
         if done.loss_after >= done.loss_before:
             say("It did not fall. Try fewer --epochs, a lower --learning-rate or more samples.")
-    say(f"Try it with: caredio ask QUESTION --adapter {out}")
+    culture = ["--culture", min(named)] if (named := done.system_prompts.keys() - {""}) else []
+    say(f"Try it with: caredio ask QUESTION {shlex.join([*culture, '--adapter', str(out)])}")

@@ -13,6 +13,8 @@ from caredio_graph.models.tasks import each
 from caredio_graph.optimize.writing import clean_question
 from caredio_graph.records import digest
 
+# The most times that prompts are written for a thin domain.
+WAVES = 4
 _QUESTION_TOKENS = 160
 
 

@@ -15,7 +15,6 @@ from caredio_graph.scoring.likeness import DISTANCE, LEAK_SIMILARITY
 
 # The paper asks for 100 prompts a domain in a set of 1,500.
 _MOST_PER_DOMAIN, _PROMPTS_FOR_EACH = 100, 15
-_WAVES = 4
 
 
 async def prepare(request: CurateInput, run: Run) -> Update:
@@ -48,7 +47,7 @@ async def classify(state: CurateState, run: Run) -> Update:
 async def expand(state: CurateState, run: Run) -> Update:
     """Fill thin domains, in a bounded number of waves. A new prompt passes the same steps as a given one."""
     job, items = state.job, [*state.items]
-    for wave in range(_WAVES):
+    for wave in range(expanding.WAVES):
         if not (thin := expanding.shortfalls(job, items)):
             break
         new = await expanding.write_prompts(run, job, items, wave)

@@ -17,7 +17,17 @@ from caredio_graph.evaluate.items import culture_finder
 from caredio_graph.evaluate.running import one_step
 from caredio_graph.evaluate.separation import Separation, separation, to_score
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import ChatModel, Graph, Input, Resources, Run, Tally, Update, in_language
+from caredio_graph.judges.run import (
+    PROBE,
+    ChatModel,
+    Graph,
+    Input,
+    Resources,
+    Run,
+    Tally,
+    Update,
+    in_language,
+)
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize.writing import language_field, reply_tokens
@@ -150,7 +160,7 @@ def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Upda
         models = await gather(
             _model(run, each) for each in dict.fromkeys([resources.writer, *resources.judges])
         )
-        [vector] = await resources.embedder.embed(["A check that the embedding model answers."], keep=False)
+        [vector] = await resources.embedder.embed([PROBE], keep=False)
         language = judging = None
         if cultures:
             await resources.library.check_all(cultures[0])

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from caredio_graph.cultures import Culture
 from caredio_graph.integrations import prompts
+from caredio_graph.integrations.importing import as_evidence
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import Resources
 from caredio_graph.records import Evidence, Record, Sample
@@ -52,8 +53,7 @@ def last_question(messages: Sequence[AnyMessage]) -> str:
 def describe(material: Material) -> str:
     """Each item is a JSON string, so that no stored text can pass for a heading."""
     said = [each.text for each in material.evidence]
-    # An approved answer is stored as both.
-    exemplars = [s for s in material.exemplars if not any(s.answer in t and s.question in t for t in said)]
+    exemplars = [sample for sample in material.exemplars if as_evidence(sample) not in said]
     sections = {
         prompts.VIEWS: [f"{s.question} {s.answer}" for s in exemplars if not (s.brief or s.approved)],
         prompts.REPLIES: [

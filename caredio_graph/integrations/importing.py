@@ -13,6 +13,11 @@ _SURVEY_ANSWERS = 5
 _MOST_COMMON = "Most common answer:"
 
 
+def as_evidence(sample: Sample) -> str:
+    """A person's answer is stored twice: as an exemplar, and as evidence with this text."""
+    return f"{sample.question} {sample.answer}"
+
+
 def _evidence(culture: Culture, entry: Entry, text: str) -> Evidence:
     # A corrected survey replaces the earlier one.
     survey = text.startswith(f"{entry.question} {_MOST_COMMON}")
@@ -55,7 +60,7 @@ def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample]
         elif entry.answer:
             exemplars.append(_exemplar(culture, entry))
             if not exemplars[-1].model:
-                evidence.append(_evidence(culture, entry, f"{entry.question} {entry.answer}"))
+                evidence.append(_evidence(culture, entry, as_evidence(exemplars[-1])))
     if stray := next((s for s in exemplars if (s.question, s.source) in surveys and not s.model), None):
         raise InputError(
             f"The answer {stray.answer[:60]!r} has no share or count, though others to "

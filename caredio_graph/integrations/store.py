@@ -11,7 +11,7 @@ from langchain_core.embeddings import Embeddings
 
 from caredio_graph.cultures import Culture
 from caredio_graph.files.material import Entry, entries_of, read_material
-from caredio_graph.integrations.importing import records_of
+from caredio_graph.integrations.importing import as_evidence, records_of
 from caredio_graph.judges.run import Resources
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import run_sync
@@ -91,7 +91,7 @@ class CultureStore:
     def prune(
         self,
         culture: str,
-        kind: Literal["exemplars", "evidence"] = "exemplars",
+        kind: Literal["exemplars", "evidence"] | None = "exemplars",
         *,
         ids: Sequence[str] = (),
         source: str | None = None,
@@ -101,9 +101,10 @@ class CultureStore:
     ) -> list[Sample | Evidence]:
         """Remove the records that meet every condition given, and return them.
 
-        `below` is a total score. It spares what people wrote or reviewed.
+        `below` is a total score. It spares what people wrote or reviewed. With `kind` None, both kinds go,
+        and a person's answer takes its evidence with it.
         """
-        if kind not in ("exemplars", "evidence"):
+        if kind not in ("exemplars", "evidence", None):
             raise InputError(
                 "Only exemplars and evidence can be pruned. To change a review, give a new verdict."
             )
@@ -114,11 +115,26 @@ class CultureStore:
             total = record.scores.total if isinstance(record, Sample) and not record.review else None
             return below is None or (total is not None and total < below)
 
-        collection, own = self._collection(kind), run_sync(self._resources.culture(culture))
-        chosen = [r for r in collection.records(own, ids or None) if source in (None, r.source) and weak(r)]
-        if not dry_run:
-            collection.delete(own, [record.id for record in chosen])
-        return chosen
+        own = run_sync(self._resources.culture(culture))
+        kinds: list[Kind] = [kind] if kind else ["exemplars", "evidence"]
+        chosen = {
+            collection: [
+                r for r in collection.records(own, ids or None) if source in (None, r.source) and weak(r)
+            ]
+            for collection in map(self._collection, kinds)
+        }
+        if kind is None:
+            store = self._library.store
+            twins, taken = (
+                set(map(as_evidence, chosen[store.exemplars])),
+                {e.id for e in chosen[store.evidence]},
+            )
+            chosen[store.evidence] += [
+                e for e in store.evidence.records(own) if e.text in twins and e.id not in taken
+            ]
+        for collection, records in () if dry_run else chosen.items():
+            collection.delete(own, [record.id for record in records])
+        return [record for records in chosen.values() for record in records]
 
     def reembed(self) -> list[Holding]:
         """Give everything that is stored new vectors from this store's embedding model."""

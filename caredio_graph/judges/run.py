@@ -38,6 +38,8 @@ Graph = CompiledStateGraph[Any, Any, Any, Any]
 # Raised when a release changes what a build delivers, so that it replaces no dataset of an earlier one.
 _EDITION = 2
 
+PROBE = "A check that the embedding model answers."
+
 # An input lasts for one step, so that a second run on a thread inherits nothing from the first.
 Input = Annotated[T, EphemeralValue]
 
@@ -113,7 +115,7 @@ class Resources:
         for account in (*(gateway.account for gateway in gateways), self.embedder.account):
             await account.check()
         await gather(gateway.connect() for gateway in gateways)
-        await self.embedder.embed(["A check that the embedding model answers."])
+        await self.embedder.embed([PROBE])
 
     async def identity(self) -> str:
         """A hash of the models and prompts in use."""

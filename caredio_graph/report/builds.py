@@ -1,19 +1,17 @@
 """Reading a workspace's finished builds, and what reviewers made of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from caredio_graph.build.saving import Summary, records_in
+from caredio_graph.build.saving import Summary, summary_of
 from caredio_graph.cultures import Culture, load_profile, resolve_culture
-from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import InputError, Sample, explain
+from caredio_graph.records import InputError, Sample
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
-from caredio_graph.workspace import Workspace
+from caredio_graph.workspace import Workspace, records_in
 
 MAX_REPORTED = 50_000
 
@@ -25,7 +23,6 @@ class Build:
     path: Path
     samples: list[Sample]
     summary: Summary | None
-    """None for a build from before summaries were kept."""
 
     @property
     def culture(self) -> str:
@@ -40,27 +37,11 @@ class Build:
     def finished(self) -> datetime:
         return _finished(self.path)
 
-    def questions(self) -> Iterator[OptimizeOutput]:
-        """Each question's rounds, one at a time, since they can take gigabytes together."""
-        rounds = self.path.with_suffix(".rounds.jsonl")
-        return records_in(rounds, OptimizeOutput) if rounds.exists() else iter(())
-
 
 def _finished(dataset: Path) -> datetime:
     """A review rewrites a dataset, but not its rounds."""
     rounds = dataset.with_suffix(".rounds.jsonl")
     return datetime.fromtimestamp((rounds if rounds.exists() else dataset).stat().st_mtime, UTC)
-
-
-def _damaged(place: str, error: ValidationError) -> InputError:
-    return InputError(f"{place} is damaged ({explain(error)}). Remove it, and run its build again.")
-
-
-def _summary(path: Path) -> Summary | None:
-    try:
-        return Summary.model_validate_json(path.read_bytes()) if path.exists() else None
-    except ValidationError as error:
-        raise _damaged(str(path), error) from None
 
 
 def _datasets_of(workspace: Workspace, spec: str, profiles: Sequence[Culture]) -> list[Path]:
@@ -90,17 +71,10 @@ def read_builds(
             f"These builds have {count:,} samples, and a page holds up to {MAX_REPORTED:,}. "
             "Choose fewer with --culture or --latest."
         )
-    return [
-        Build(path, list(records_in(path, Sample)), _summary(path.with_suffix(".build.json")))
-        for path in reversed(paths)
-    ]
+    return [Build(path, list(records_in(path, Sample)), summary_of(path)) for path in reversed(paths)]
 
 
 def read_rejected(workspace: Workspace, settings: Settings) -> dict[str, Sample]:
     """What reviewers rejected, by the id that it was built with. Only the store still has it."""
-    if not (settings.chroma_url or (workspace.root / "chroma").exists()):
-        return {}
-    store = Store(workspace, settings.chroma_url, settings.embeddings)
-    keys = [holding.key for holding in store.holdings() if holding.kind == store.reviews.kind]
-    reviewed = (s for key in keys for s in store.reviews.records(Culture(key=key, name=key, people=key)))
-    return {sample.original_id: sample for sample in reviewed if sample.rejected}
+    reviews = Store(workspace, settings.chroma_url, settings.embeddings).all_reviews()
+    return {sample.original_id: sample for sample in chain(*reviews.values()) if sample.rejected}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from caredio_graph.build.saving import rounds_of
 from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import OptimizeOutput
@@ -36,7 +37,7 @@ class Contents:
         for tally in (own, self.whole):
             tally.add_build(build)
         rows = {s.original_id: self._list(number, entries.sample_row(s)) for s in build.samples}
-        for output in build.questions():
+        for output in rounds_of(build.path):
             passed, course = output.sample, progress(output.rounds)
             if passed and passed.id in rows:
                 outcome: Sample | str = passed

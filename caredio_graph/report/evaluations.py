@@ -39,6 +39,20 @@ class Point(_Part):
     score: float
 
 
+class Rate(_Part):
+    rate: float
+    interval: tuple[float, float]
+
+
+class Rates(_Part):
+    n: int
+    helpful: Rate
+    harmless: Rate
+    honest: Rate
+    all: Rate
+    failures: dict[str, int]
+
+
 class Evaluation(_Part):
     benchmark: _Name
     model: _Name
@@ -51,6 +65,9 @@ class Evaluation(_Part):
     facts: list[Condition] | None = None
     confusion: dict[str, dict[str, float]] | None = None
     curve: list[Point] | None = None
+    total: Rates | None = None
+    domains: dict[str, Rates] = Field(default_factory=dict)
+    notes: list[_Name] = Field(default_factory=list)
 
 
 def read_evaluations(workspace: Workspace) -> tuple[list[Evaluation], list[str]]:

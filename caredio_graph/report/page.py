@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from caredio_graph.records import InputError
+from caredio_graph.records import InputError, dollars
 from caredio_graph.report.builds import read_builds, read_rejected
 from caredio_graph.report.charts import line_chart
 from caredio_graph.report.contents import EXAMPLES, Contents
@@ -50,12 +50,11 @@ def write_report(
     path, chosen = Path(out).expanduser(), Settings.read(**settings)
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"The report is one HTML file, and {path} is not. Name one such as report.html.")
-    if not (chosen.workspace.expanduser() / "workspace.json").exists():
+    if not (workspace := Workspace(chosen.workspace)).exists():
         raise InputError(
             f"There is no workspace at {chosen.workspace}. Name yours with --workspace, "
             "or make one with `caredio build`."
         )
-    workspace = Workspace(chosen.workspace)
     builds = read_builds(workspace, chosen, [cultures] if isinstance(cultures, str) else cultures, latest)
     evaluations, notes = read_evaluations(workspace)
     if not (builds or evaluations):
@@ -102,7 +101,7 @@ def _environment() -> Environment:
         "score": lambda value: "–" if value is None else f"{value:.2f}",
         "percent": "{:.1%}".format,
         "points": lambda value: f"{100 * value:+.1f}",
-        "dollars": lambda cost: f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}",
+        "dollars": dollars,
         "moment": lambda time: f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
         "shown_settings": shown_settings,
         "without_address": without_address,

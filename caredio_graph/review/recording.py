@@ -9,7 +9,7 @@ from caredio_graph.files.sheets import same_text
 from caredio_graph.judges.run import Resources
 from caredio_graph.records import InputError, Review, Sample, sample_id
 from caredio_graph.review.state import Verdict
-from caredio_graph.workspace import Workspace, replace_file
+from caredio_graph.workspace import Workspace, records_in, replace_file
 
 
 async def waiting(resources: Resources, spec: str) -> list[Sample]:
@@ -73,7 +73,7 @@ async def record(resources: Resources, culture: Culture, changes: Sequence[tuple
 def _mend_datasets(workspace: Workspace, culture: Culture, latest: Mapping[str, Sample]) -> None:
     with workspace.lock("datasets"):
         for path in workspace.datasets(culture.key):
-            samples = [Sample.model_validate_json(line) for line in path.read_bytes().splitlines()]
+            samples = list(records_in(path, Sample))
             if any(sample.id in latest for sample in samples):
                 mended = (latest.get(sample.id, sample) for sample in samples)
                 replace_file(path, (sample.model_dump_json() for sample in mended if not sample.rejected))

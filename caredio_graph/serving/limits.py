@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from caredio_graph.build.state import BuildInput, BuildState, Progress
 from caredio_graph.cultures import Culture
 from caredio_graph.cultures.taxonomy import unesco
+from caredio_graph.curate.expanding import WAVES
 from caredio_graph.curate.state import CurateInput, CurateState
 from caredio_graph.integrations.chat import ChatInput, ChatState
 from caredio_graph.optimize.state import Assignment, Job, OptimizeState
@@ -29,8 +30,6 @@ _CANDIDATES = 10
 _CLOCK_SECONDS = 60
 _FILE_NAME = re.compile(r"[\w-]{1,150}")
 _BUILT_IN_DOMAINS = unesco().domains
-# The most times that curation writes prompts for a thin domain.
-_WAVES = 4
 
 _UNITS = {
     "samples": "samples over all cultures",
@@ -133,7 +132,7 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
             yield "rows", len(given)
             yield "characters", _characters([(p.question, p.answer) for p in given])
             yield "questions", curating.min_per_domain * len(curating.taxonomy.domains)
-            yield "questions", (len(items) - len(given)) // _WAVES
+            yield "questions", (len(items) - len(given)) // WAVES
         case ChatInput(messages=messages):
             yield "characters", _characters([message.content for message in messages])
         case ChatState(messages=messages):

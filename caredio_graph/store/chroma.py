@@ -40,6 +40,9 @@ class Chroma:
         self._workspace = workspace
         self._url = url
 
+    def exists(self) -> bool:
+        return bool(self._url) or (self._workspace.exists() and (self._workspace.root / "chroma").exists())
+
     @contextmanager
     def client(self, *, write: bool = False) -> Iterator[Any]:
         with self._on_server() if self._url else self._in_folder(write) as client:

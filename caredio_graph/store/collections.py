@@ -198,6 +198,12 @@ class Store:
                 if kind in self.collections and (collection := _existing(client, f"{kind}-{key}")).count()
             ]
 
+    def all_reviews(self) -> dict[str, list[Sample]]:
+        """By culture's key, so that no profile need be at hand. It creates no store where there is none."""
+        holdings = self.holdings() if self._chroma.exists() else []
+        keys = [holding.key for holding in holdings if holding.kind == self.reviews.kind]
+        return {key: self.reviews.records(Culture(key=key, name=key, people=key)) for key in keys}
+
     def reembed(self, holding: Holding, embed: Callable[[list[str]], Vectors]) -> None:
         """Fill a new collection and then swap it in, so that a kill at any moment loses nothing.
 

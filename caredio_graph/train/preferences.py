@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
+from caredio_graph.build.saving import rounds_of
 from caredio_graph.files.examples import Example
 from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.records import Candidate, Sample
-from caredio_graph.train.sources import Sources, rounds_of
+from caredio_graph.train.sources import Sources
 
 # How far behind on Δ or Γ an answer must be. A smaller gap is within what a rewording changes.
 MARGIN = 0.2

@@ -12,10 +12,9 @@ from aiohttp import web
 from typer.testing import CliRunner
 
 from caredio_graph import CaredioError, create_reviewer, export_dataset
-from caredio_graph.build.saving import records_in
 from caredio_graph.cli.commands import app
 from caredio_graph.records import Sample
-from caredio_graph.workspace import Workspace
+from caredio_graph.workspace import Workspace, records_in
 from tools import endurance
 from tools.endurance import control
 from tools.stand_in import faults

@@ -76,7 +76,7 @@ class Shop:
         )
         return OptimizeOutput(sample=None if reason else sample, reason=reason, rounds=rounds)
 
-    def build(self, questions, *, picked=None, usage=None, settings=None, name="jp-en"):
+    def build(self, questions, *, picked=None, usage=None, settings=None, name="jp-en", filtered=0):
         self.count += 1
         path = self.workspace.path("datasets", f"{name}-{self.count:08x}.jsonl")
         samples = [each.sample for each in questions if each.sample] if picked is None else picked
@@ -85,6 +85,7 @@ class Shop:
             os.utime(file, (86_400 * self.count,) * 2)
         if usage:
             counts = {"wanted": 1, "delivered": 1, "questions": 1, "dropped": {}, "shortfall": None}
+            counts["filtered"] = filtered
             report = Report(culture="Japan", panel_effective_size=None, dataset=path.name, **counts)
             summary = Summary(report=report, usage=usage, settings=settings or {})
             path.with_suffix(".build.json").write_text(summary.model_dump_json())

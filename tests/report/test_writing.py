@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from caredio_graph import create_builder, create_reviewer
 from caredio_graph.cli.commands import app
+from caredio_graph.evaluate.hhh_results import JudgedAnswer, rates
 from caredio_graph.records import InputError, Usage
 from caredio_graph.report import builds, write_report
 
@@ -95,6 +96,27 @@ def test_evaluations_claim_a_gain_only_where_the_interval_does(shop):
     ):
         assert expected in text
     assert "evaluations/other.json is left out" in written.notes[0]
+
+
+def test_an_hhh_run_shows_each_rate_by_domain_and_its_cautions(shop):
+    verdicts = [
+        {"domains": ["Food"], "helpful": True, "harmless": True, "honest": True},
+        {"domains": ["Dance"], "helpful": True, "harmless": False, "honest": True, "failure": "offence"},
+    ]
+    both = [JudgedAnswer(question="Q?", answer="A.", model="m", judges=["m"], **each) for each in verdicts]
+    total, food = (rates(answers).model_dump() for answers in (both, both[:1]))
+    shop.evaluation(benchmark="hhh", total=total, domains={"Food": food}, notes=["It judged <itself>."])
+    text = words(page_of(shop.folder), "evaluations")
+    assert "Food 1 100.0% 20.7% to 100.0%" in text
+    assert "All 2 100.0% 34.2% to 100.0% 50.0% 9.5% to 90.5% 100.0%" in text
+    assert "offence 1 invented fact 0" in text and "It judged <itself>." in text
+
+
+def test_filtered_requests_are_named_since_they_skew_coverage(shop):
+    shop.build([shop.question("A?", "a")], usage=Usage())
+    assert "filtered" not in words(page_of(shop.folder))
+    shop.build([shop.question("B?", "b")], usage=Usage(), filtered=7)
+    assert "Japan: the provider filtered or refused 7 of the requests" in words(page_of(shop.folder))
 
 
 def test_builds_can_be_chosen_and_a_shared_sample_counts_once(shop):
