@@ -14,6 +14,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from caredio_graph.records import InputError
+from caredio_graph.store.blanking import blank_unused_slots
 from caredio_graph.workspace import Workspace, replace_file
 
 _FOLDERS_KEPT_OPEN = 4
@@ -59,16 +60,19 @@ class Chroma:
             written = stamp.read_bytes()
             if folder in _readers and _readers[folder][0] != written:
                 _close(folder)
-            if write:
-                client: Any = chromadb.PersistentClient(folder, settings=_options())
-                with client:
-                    yield client
-                return
-            if folder not in _readers:
-                if len(_readers) == _FOLDERS_KEPT_OPEN:
-                    _close(next(iter(_readers)))
-                _readers[folder] = written, chromadb.PersistentClient(folder, settings=_options())
-            yield _readers[folder][1]
+            try:
+                if write:
+                    client: Any = chromadb.PersistentClient(folder, settings=_options())
+                    with client:
+                        yield client
+                    return
+                if folder not in _readers:
+                    if len(_readers) == _FOLDERS_KEPT_OPEN:
+                        _close(next(iter(_readers)))
+                    _readers[folder] = written, chromadb.PersistentClient(folder, settings=_options())
+                yield _readers[folder][1]
+            finally:
+                blank_unused_slots(folder, written)
 
     @cached_property
     def _server(self) -> Any:
