@@ -60,7 +60,8 @@ def ask(
 
 def _use_adapter(folder: Path | None, culture: str | None, settings: dict[str, Any]) -> str | None:
     """Make the adapter the model, and return the system prompt that it was trained under."""
-    from caredio_graph.cultures import load_profile, resolve_culture
+    from caredio_graph.cultures import resolve_culture
+    from caredio_graph.files import read_profiles
     from caredio_graph.models.local.adapters import adapter_in
     from caredio_graph.settings import Settings
 
@@ -68,5 +69,5 @@ def _use_adapter(folder: Path | None, culture: str | None, settings: dict[str, A
         return None
     adapter = adapter_in(folder, settings["model"])
     settings["model"] = adapter.spec
-    profiles = [load_profile(path) for path in Settings.read(**settings).profiles]
+    profiles = read_profiles(Settings.read(**settings).profiles)
     return adapter.system_prompt(culture and resolve_culture(culture, profiles).name)

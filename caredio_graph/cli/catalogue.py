@@ -5,6 +5,7 @@ from pathlib import Path
 
 from caredio_graph import cultures
 from caredio_graph.cli.display import table
+from caredio_graph.files import read_profiles
 
 
 def show_topics() -> None:
@@ -12,7 +13,7 @@ def show_topics() -> None:
 
 
 def show_cultures(spec: str | None, paths: Sequence[Path]) -> None:
-    profiles = [cultures.load_profile(path) for path in paths]
+    profiles = read_profiles(paths)
     listed = [cultures.resolve_culture(spec, profiles)] if spec else [*cultures.builtin_cultures(), *profiles]
     table(
         ("Culture", "Key", "Language", "Contrasts"),

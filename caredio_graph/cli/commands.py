@@ -25,6 +25,7 @@ from caredio_graph.cli.options import (
     Profiles,
     culture_spec,
     names,
+    own_cultures,
     plain_errors,
     with_settings,
 )
@@ -170,7 +171,7 @@ def score(
 
     output.check(out, file)
     request = {
-        "pairs": files.read_pairs(file),
+        "pairs": files.read_pairs(file, None if culture else own_cultures(settings)),
         "culture": culture and culture_spec(culture, settings),
         "contrasts": names(contrast),
         "top": top,

@@ -9,7 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
-from caredio_graph.cli.options import CULTURE_HELP, MODEL_SETTINGS, Brief, culture_spec, names, with_settings
+from caredio_graph.cli.options import (
+    CULTURE_HELP,
+    MODEL_SETTINGS,
+    Brief,
+    culture_spec,
+    names,
+    own_cultures,
+    with_settings,
+)
 from caredio_graph.records import InputError
 
 commands = typer.Typer(
@@ -151,7 +159,7 @@ def custom(
     if sum(map(bool, (after, align, adapter))) > 1:
         raise InputError("--after, --align and --adapter each say what comes after. Give one.")
     request = {
-        "questions": read_cases(data),
+        "questions": read_cases(data, None if culture else own_cultures(settings)),
         "culture": culture and culture_spec(culture, settings),
         "brief": files.read_brief(brief) if brief else "",
         "align": align or "exemplars",

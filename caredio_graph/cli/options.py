@@ -7,12 +7,15 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from pydantic import ValidationError
 
-from caredio_graph.records import CaredioError, explain
+from caredio_graph.records import CaredioError, InputError, explain
+
+if TYPE_CHECKING:
+    from caredio_graph.files.reading import Check
 
 Brief = Annotated[
     Path | None,
@@ -125,13 +128,26 @@ def names(text: str | None) -> list[str]:
 
 def culture_spec(argument: str, settings: dict[str, Any]) -> str:
     """A culture argument may be a profile's file. Graphs read no paths, so it becomes a setting."""
-    from caredio_graph.cultures import load_profile
+    from caredio_graph.files import read_profiles
+    from caredio_graph.files.formats import STRUCTURED
     from caredio_graph.settings import Settings
 
+    suffixes = (".toml", *STRUCTURED)
     file, _, language = argument.rpartition(":")
-    if argument.lower().endswith((".toml", ".json")):
+    if argument.lower().endswith(suffixes):
         file, language = argument, ""
-    if not file.lower().endswith((".toml", ".json")):
+    if not file.lower().endswith(suffixes):
         return argument
+    first, *others = read_profiles([Path(file)])
+    if others:
+        raise InputError(f"{file} holds several cultures. Name one, and give the file with --profile.")
     settings["profiles"] = [*Settings.read(profiles=settings["profiles"]).profiles, Path(file)]
-    return f"{load_profile(Path(file)).name}:{language}".removesuffix(":")
+    return f"{first.name}:{language}".removesuffix(":")
+
+
+def own_cultures(settings: dict[str, Any], *, required: bool = True) -> "Check":
+    """Checks the culture that each row of a file names, while the row's line is known."""
+    from caredio_graph.files import culture_check
+    from caredio_graph.settings import Settings
+
+    return culture_check(Settings.read(profiles=settings["profiles"]).profiles, required=required)

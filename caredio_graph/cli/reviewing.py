@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import caredio_graph
-from caredio_graph.cli.options import CULTURE_HELP, STORE_SETTINGS, culture_spec, with_settings
+from caredio_graph.cli.options import CULTURE_HELP, STORE_SETTINGS, culture_spec, own_cultures, with_settings
 from caredio_graph.records import InputError
 
 commands = typer.Typer()
@@ -58,9 +58,7 @@ def _import(settings: dict[str, Any], path: Path, spec: str | None, reviewer: st
     from caredio_graph.review.sheet import read_verdicts
 
     by_culture = defaultdict(list)
-    for own, verdict in read_verdicts(path):
-        if not (own or spec):
-            raise InputError(f"{path} has a row without a culture. Name one with --culture.")
+    for own, verdict in read_verdicts(path, own_cultures(settings, required=not spec)):
         by_culture[own or spec].append(verdict)
     graph = caredio_graph.create_reviewer(**settings)
     for name, verdicts in by_culture.items():

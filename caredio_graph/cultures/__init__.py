@@ -10,7 +10,6 @@ from caredio_graph.cultures.detection import is_written_in
 from caredio_graph.cultures.languages import language_name
 from caredio_graph.cultures.masking import mask_names
 from caredio_graph.cultures.personas import Persona, panel
-from caredio_graph.cultures.profiles import load_profile
 from caredio_graph.cultures.resolving import resolve_contrasts, resolve_culture
 from caredio_graph.cultures.topics import Topic, builtin_topics
 
@@ -22,7 +21,6 @@ __all__ = [
     "builtin_topics",
     "is_written_in",
     "language_name",
-    "load_profile",
     "mask_names",
     "panel",
     "resolve_contrasts",

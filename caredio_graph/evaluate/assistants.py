@@ -11,7 +11,7 @@ from langgraph.pregel import Pregel
 from caredio_graph.cultures import Culture
 from caredio_graph.files import fields
 from caredio_graph.files.columns import CULTURE, MESSAGES, QUESTION
-from caredio_graph.files.reading import read
+from caredio_graph.files.reading import Check, read
 from caredio_graph.models.replies import Reply
 from caredio_graph.records import MAX_CULTURE_CHARS, CaredioError, InputError, ModelError
 from caredio_graph.settings import MAX_POOL
@@ -51,11 +51,11 @@ async def reply_of(assistant: Assistant, name: str, culture: Culture, question: 
     return _text(output)
 
 
-def read_cases(path: Path) -> list[dict[str, Any]]:
+def read_cases(path: Path, check: Check | None = None) -> list[dict[str, Any]]:
     """Each row's question, and any approved answer and culture."""
 
     def case(row: Any) -> dict[str, Any]:
         culture = fields.take(dict(row), CULTURE) if isinstance(row, dict) else None
         return {**fields.kept_question(row), "culture": fields.as_text(culture, "culture", MAX_CULTURE_CHARS)}
 
-    return read(path, "questions", case, [QUESTION + MESSAGES], MAX_POOL)
+    return read(path, "questions", case, [QUESTION + MESSAGES], MAX_POOL, check)

@@ -86,7 +86,7 @@ class _Answers(NamedTuple):
 
 def _rivals(row: Any) -> Rivals:
     texts = [cells.text(row, name) for name in _FIELDS]
-    return Rivals(str(row.get("id") or digest(texts[0])), *texts)
+    return Rivals(str(cells.optional(row, "id") or digest(texts[0])), *texts)
 
 
 def read_rivals(path: Path) -> list[Rivals]:
@@ -111,7 +111,8 @@ def _read_blend(path: Path) -> dict[str, _Answers]:
     """The hub's files are lists of questions with an ID, and GitHub's are one object keyed by it."""
 
     def entries(row: Any) -> dict[str, _Answers]:
-        by_id = {str(row["ID"]): row} if "ID" in cells.mapping(row, "row") else row
+        own_id = cells.optional(row, "id")
+        by_id = cells.mapping(row, "row") if own_id is None else {str(own_id): row}
         return {name: _answers(entry) for name, entry in by_id.items()}
 
     rows = read(path, "questions", entries, cells.needs("annotations"), MAX_ROWS)

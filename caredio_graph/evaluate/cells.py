@@ -15,6 +15,10 @@ def value(row: Any, *names: str) -> Any:
     return found
 
 
+def optional(row: Any, name: str) -> Any:
+    return fields.take(dict(row), (name,)) if isinstance(row, dict) else None
+
+
 def text(row: Any, *names: str) -> str:
     return fields.needed(value(row, *names), names, MAX_ANSWER_CHARS)
 

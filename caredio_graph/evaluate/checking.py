@@ -9,13 +9,14 @@ from langchain_core.embeddings import Embeddings
 from langchain_core.messages import HumanMessage, SystemMessage
 from pydantic import Field
 
-from caredio_graph.cultures import Culture, load_profile
+from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import prompts
 from caredio_graph.evaluate.blend import NoAnswers, Rivals, rivals_for
 from caredio_graph.evaluate.hub import Unavailable
 from caredio_graph.evaluate.items import culture_finder
 from caredio_graph.evaluate.running import one_step
 from caredio_graph.evaluate.separation import Separation, separation, to_score
+from caredio_graph.files import read_profiles
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.run import (
     PROBE,
@@ -143,7 +144,7 @@ def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Upda
         cultures = await resources.resolve(request.culture, request.contrasts) if request.culture else []
 
         def load() -> tuple[list[Rivals], str]:
-            find = culture_finder([load_profile(path) for path in settings.profiles])
+            find = culture_finder(read_profiles(settings.profiles))
             return rivals_for(data, cultures, bool(request.contrasts), find)
 
         rivals: list[Rivals] = []

@@ -16,7 +16,7 @@ _TRUTH = {"true": 1.0, "false": 0.0}
 
 
 def _easy(row: Any) -> Item:
-    if isinstance(row, dict) and "prompt_option" in row:
+    if cells.optional(row, "prompt_option") is not None:
         raise InputError("is from CulturalBench-Hard. Run `caredio eval culturalbench-hard`.")
     # "None of the above" must keep its meaning once it is no longer last.
     options = [
@@ -34,7 +34,7 @@ def load_easy(data: Path | None) -> list[Item]:
 
 
 def _hard(row: Any) -> tuple[str, Item]:
-    if isinstance(row, dict) and "prompt_option_a" in row:
+    if cells.optional(row, "prompt_option_a") is not None:
         raise InputError("is from CulturalBench-Easy. Run `caredio eval culturalbench`.")
     if (answer := cells.text(row, "answer").lower()) not in _TRUTH:
         raise InputError(f"the answer is {answer[:20]!r}, and must be True or False.")

@@ -10,13 +10,14 @@ from typing import Annotated, Any
 from langchain_core.embeddings import Embeddings
 from pydantic import Field
 
-from caredio_graph.cultures import Culture, load_profile
+from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import marking, summing
 from caredio_graph.evaluate.benchmarks import Benchmark, benchmark_named
 from caredio_graph.evaluate.conditions import ALIGNMENTS, Align, Guide, Subject, adapted, resources_for
 from caredio_graph.evaluate.items import Asked, select
 from caredio_graph.evaluate.results import Answer, Baseline, Evaluation, EvaluationOutput, Point
 from caredio_graph.evaluate.running import connect, delivered, one_step
+from caredio_graph.files import read_profiles
 from caredio_graph.judges.run import ChatModel, Graph, Input, Run, Update
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.tasks import each
@@ -82,7 +83,7 @@ async def _items(
     wanted = [await run.resources.culture(name) for name in request.cultures]
 
     def load() -> tuple[list[Asked], dict[str, int]]:
-        profiles = [load_profile(path) for path in run.settings.profiles]
+        profiles = read_profiles(run.settings.profiles)
         return select(benchmark.load(data), wanted, profiles, request.limit, run.settings.seed)
 
     return await asyncio.to_thread(load)

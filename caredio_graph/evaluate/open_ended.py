@@ -35,7 +35,7 @@ def load_care(data: Path | None) -> list[Item]:
 
 def _participant(row: Any) -> tuple[str, str]:
     location = cells.mapping(cells.value(row, "location"), "location")
-    return cells.text(row, "user_id"), str(location.get("birth_country") or _WITHHELD)
+    return cells.text(row, "user_id"), str(cells.optional(location, "birth_country") or _WITHHELD)
 
 
 def _opening(row: Any) -> tuple[str, str]:

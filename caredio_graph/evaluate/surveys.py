@@ -45,11 +45,11 @@ def _item(label: str, question: str, options: list[Any], shares: list[Any]) -> I
 
 def _opinions(row: Any) -> list[Item]:
     options = cells.listed(literal(cells.value(row, "options"), "options"), "options")
-    if "selections" in row:
-        by_country = cells.mapping(literal(row["selections"], "selections"), "selections")
+    if (selections := cells.optional(row, "selections")) is not None:
+        by_country = cells.mapping(literal(selections, "selections"), "selections")
     else:
         by_country = {cells.text(row, "country"): literal(cells.value(row, "distribution"), "distribution")}
-    question, items = str(row.get("question") or "").strip(), []
+    question, items = str(cells.optional(row, "question") or "").strip(), []
     for label, shares in by_country.items():
         item = _item(
             str(label).removesuffix(_NOT_NATIONAL), question, options, cells.listed(shares, "shares")

@@ -1,7 +1,6 @@
 """CSV and TSV, with whichever separator the header uses."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -13,6 +12,7 @@ from caredio_graph.files.rows import Row, Unreadable
 _DECLARED = re.compile(r'"?sep=([^"\n ])"?[,;\t]*(?=\n)', re.IGNORECASE)
 # The first never occurs in text, and wins a tie: in a file of one column, a comma is part of the item.
 _SEPARATORS = "\0\t,;|"
+_LINE = re.compile(r".*\n|.+")
 _PROBED_CHARS = 65_536
 
 
@@ -23,7 +23,7 @@ def read(text: str, needs: Sequence[Names]) -> Iterator[Row]:
         separator = max(_SEPARATORS, key=lambda separator: _header_width(text, separator, needs))
         if not _header_width(text, separator, needs) and text.strip():
             raise tables.no_header(needs)
-    return tables.named(_grid(text, separator, strict=True), needs)
+    return tables.named(_grid(text, separator, strict=True), needs, separated=True)
 
 
 def _header_width(text: str, separator: str, needs: Sequence[Names]) -> int:
@@ -34,7 +34,8 @@ def _header_width(text: str, separator: str, needs: Sequence[Names]) -> int:
 
 
 def _grid(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    lines = (found[0] for found in _LINE.finditer(text))  # a StringIO would take four bytes a character
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:

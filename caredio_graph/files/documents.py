@@ -14,7 +14,7 @@ from caredio_graph.records import InputError
 _NEXT_VALUE = re.compile(r"[^\s\ufeff,]")
 _NEXT_MEMBER = re.compile(r"[^\s,:]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep. Flatten it."
+TOO_DEEP = f"is nested more than {MAX_NESTING} levels deep. Flatten it."
 
 
 def _object(members: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def strict(value: Any, depth: int = 1) -> Any:
     if isinstance(value, str) and _SURROGATE.search(value):
         raise InputError("holds half of a character, such as an emoji that was cut in two. Remove it.")
     if isinstance(value, dict | list) and depth > MAX_NESTING:
-        raise InputError(_TOO_DEEP)
+        raise InputError(TOO_DEEP)
     if isinstance(value, dict):
         return {strict(key): strict(item, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
@@ -74,13 +74,12 @@ def _is_wrapper(document: dict[str, Any], needs: Sequence[Names]) -> bool:
     if any(fold(key) in MESSAGES or _is_chat(item) for key, item in lists.items()):
         return False
     # Beside a list called "topics", a "name" is the list's own.
-    return bool(lists) and (
-        has(lists, needs[:1]) or not has(document, needs[:1]) or _holds_rows(lists, needs)
-    )
+    is_row = any(has(document, [names]) for names in needs)
+    return bool(lists) and (has(lists, needs[:1]) or not is_row or _holds_rows(lists, needs))
 
 
 def _is_chat(items: list[Any]) -> bool:
-    return any(isinstance(item, dict) and "role" in item and "content" in item for item in items[:1])
+    return any(isinstance(item, dict) and has(item, [("role",), ("content",)]) for item in items[:1])
 
 
 def _holds_rows(lists: dict[str, list[Any]], needs: Sequence[Names]) -> bool:
@@ -107,7 +106,7 @@ def _decode(decoder: json.JSONDecoder, text: str, start: int) -> tuple[Any, int]
         start = error.pos if where else start
         problem = f"is not valid JSON ({error.msg.removesuffix(' at')}{where})."
     except RecursionError:
-        problem = _TOO_DEEP
+        problem = TOO_DEEP
     except InputError as error:
         problem = str(error)
     except ValueError:

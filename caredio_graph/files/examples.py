@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from caredio_graph.files import columns, fields
-from caredio_graph.files.chats import turns
+from caredio_graph.files.chats import instructions, turns
 from caredio_graph.files.reading import read
 from caredio_graph.files.sheets import unguarded
 from caredio_graph.records import MAX_ANSWER_CHARS, MAX_TOPIC_CHARS, InputError, Sample, explain, sample_id
@@ -51,9 +51,11 @@ def _of_sheet(row: Any) -> Example:
 
 
 def _system(row: dict[str, Any]) -> str:
-    chats = (row[key] for key in ("messages", "prompt") if isinstance(row.get(key), list))
-    said = (turn for chat in chats for turn in chat if isinstance(turn, dict))
-    own = [turn.get("content") for turn in said if turn.get("role") in ("system", "developer")]
+    messages, prompt = (fields.take(dict(row), (name,)) for name in ("messages", "prompt"))
+    # In a table, a chat is JSON in a cell. Any other text under that name is not one.
+    chats = (chat for chat in (messages, prompt) if fields.is_objects(chat))
+    in_cell = [messages] if isinstance(messages, str) and messages.startswith("[") else []
+    own = [text for chat in (*chats, *in_cell) for text in instructions(chat)]
     texts = own or [fields.take(row, ("system",))]
     return "\n\n".join(fields.as_text(text, "system prompt", MAX_ANSWER_CHARS) for text in texts)
 

@@ -27,7 +27,7 @@ def exchange(fields: Fields) -> tuple[Any, Any]:
         said = _chat(fields)
         question = said.get("user") if question is None else question
         answer = said.get("assistant") if answer is None else answer
-    return question, turns(answer).get("assistant") if _is_objects(answer) else answer
+    return question, turns(answer).get("assistant") if is_objects(answer) else answer
 
 
 def pair(row: Any) -> Fields:
@@ -43,6 +43,7 @@ def pair(row: Any) -> Fields:
     optional = {
         "id": own_id if type(own_id) is int else as_text(own_id, "id", MAX_QUESTION_CHARS),
         "culture": as_text(take(fields, columns.CULTURE), "culture", MAX_CULTURE_CHARS),
+        "language": as_text(take(fields, ("language",)), "language", MAX_CULTURE_CHARS),
         "contrasts": _contrasts(take(fields, columns.CONTRASTS)),
         "topic": as_text(take(fields, ("topic",)), "topic", MAX_TOPIC_CHARS),
     }
@@ -91,7 +92,7 @@ def take(fields: Fields, names: Names) -> Any:
 def _question(fields: Fields) -> Any:
     alpaca = fold(_key(fields, columns.QUESTION)) == "instruction"
     value = take(fields, columns.QUESTION)
-    if _is_objects(value):
+    if is_objects(value):
         return turns(value).get("user")
     if alpaca:
         parts = (value, take(fields, ("input",)))
@@ -104,18 +105,22 @@ def _chat(fields: Fields) -> dict[str, str]:
     return strict(turns(messages)) if messages else {}
 
 
-def _is_objects(value: Any) -> bool:
+def is_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(item, dict) for item in value)
 
 
+def as_list(value: Any, what: str) -> list[Any]:
+    """A list, or the items of one that was written into a cell."""
+    if isinstance(value, list):
+        return value
+    # Brackets and quotes are what is left of a list that a program wrote.
+    parts = re.split("[,;\n、，；]", as_text(value, what, MAX_ANSWER_CHARS))
+    return [item for part in parts if (item := part.strip(" []'\""))]
+
+
 def _contrasts(value: Any) -> list[str]:
-    if not isinstance(value, list):
-        # Brackets and quotes are what is left of a list that a program wrote into a cell.
-        value = [
-            part.strip(" []'\"")
-            for part in re.split("[,;\n]", as_text(value, "contrasts", MAX_QUESTION_CHARS))
-        ]
-    names = [name for item in value if (name := as_text(item, "contrast", MAX_CULTURE_CHARS))]
+    given = as_list(value, "contrasts")
+    names = [name for item in given if (name := as_text(item, "contrast", MAX_CULTURE_CHARS))]
     if len(names) > MAX_CONTRASTS:
         raise InputError(f"has {len(names)} contrasts, and the limit is {MAX_CONTRASTS}.")
     return names

@@ -14,21 +14,22 @@ _JSON = (".jsonl", ".ndjson", ".json")
 _TABLES = (".csv", ".tsv", ".tab")
 _TEXT = (".txt", ".md", "")
 _WORKBOOKS = (".xlsx", ".xlsm")
+STRUCTURED = (*_JSON, *_TABLES, *_WORKBOOKS)
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
 
 
-def read_rows(path: Path, needs: Sequence[Names], most: int) -> Iterator[Row]:
+def read_rows(path: Path, needs: Sequence[Names]) -> Iterator[Row]:
     """Each row as a dict of fields, or as a bare value if the file is a plain list."""
     data, suffix = load(path), path.suffix.lower()
-    if suffix not in (*_JSON, *_TABLES, *_TEXT, *_WORKBOOKS):
+    if suffix not in (*STRUCTURED, *_TEXT):
         raise InputError(
             f"{suffix} files cannot be read. Save it as .jsonl, .json, .csv, .tsv, .xlsx or .txt."
         )
     if suffix in _WORKBOOKS or data.startswith(b"PK\x03\x04"):
         from caredio_graph.files import workbooks  # openpyxl is slow to import
 
-        return workbooks.read(data, needs, most)
-    text = decode(data)
+        return workbooks.read(data, needs)
+    text = decode(data, path)
     if suffix in _JSON or _OPENS_AS_JSON.match(text):
         return documents.read(text, needs)
     if suffix in _TABLES or len(needs) > 1 or _opens_with_header(text, needs):

@@ -4,12 +4,13 @@ import math
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from caredio_graph.files import columns, fields
 from caredio_graph.files.columns import Names, describe
-from caredio_graph.files.reading import read
+from caredio_graph.files.reading import Check, read
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -94,6 +95,8 @@ def entry(row: Any) -> Entry:
 
 
 def entries_of(rows: Iterable[Any]) -> list[Entry]:
+    if len(rows := list(islice(rows, MAX_PAIRS + 1))) > MAX_PAIRS:
+        raise InputError(f"The limit is {MAX_PAIRS:,} rows at a time. Add them in parts.")
     entries = []
     for number, row in enumerate(rows, 1):
         try:
@@ -103,7 +106,8 @@ def entries_of(rows: Iterable[Any]) -> list[Entry]:
     return entries
 
 
-def read_material(path: Path) -> list[Entry]:
+def read_material(path: Path, check: Check = bool) -> list[Entry]:
     """A row that names no source gets the file's name."""
-    entries = read(path, "rows", entry, [columns.QUESTION + columns.MESSAGES + NOTE], MAX_PAIRS)
+    needs = [columns.QUESTION + columns.MESSAGES + NOTE]
+    entries = read(path, "rows", entry, needs, MAX_PAIRS, lambda each: check(vars(each)))
     return [replace(each, source=each.source or path.name) for each in entries]

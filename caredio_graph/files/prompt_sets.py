@@ -26,6 +26,7 @@ def _prompt(row: Any, answered: bool) -> Fields:
         "id": own_id if type(own_id) is int else fields.as_text(own_id, "id", MAX_QUESTION_CHARS),
         "culture": fields.as_text(fields.take(rest, columns.CULTURE), "culture", MAX_CULTURE_CHARS),
         "topic": fields.as_text(fields.take(rest, ("topic",)), "topic", MAX_TOPIC_CHARS),
+        "split": fields.as_text(fields.take(rest, ("split",)), "split", MAX_TOPIC_CHARS),
     }
     return {**rest, **{name: value for name, value in known.items() if value != ""}}
 
@@ -47,5 +48,5 @@ def _converter(answered: bool) -> Callable[[Any], list[Fields]]:
 
 
 def read_prompts(path: Path, *, answers: bool = True) -> list[Fields]:
-    """Each row's question, any answer, id, culture and topic, and its other columns."""
+    """Each row's question, any answer, id, culture, topic and split, and its other columns."""
     return [row for rows in read(path, "prompts", _converter(answers), _NEEDS, MAX_PROMPTS) for row in rows]

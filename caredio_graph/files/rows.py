@@ -4,8 +4,10 @@ from typing import Any, NamedTuple
 
 from caredio_graph.records import InputError
 
+MEGABYTE = 2**20
 MAX_MEGABYTES = 256
-MAX_BYTES = MAX_MEGABYTES * 2**20
+MAX_BYTES = MAX_MEGABYTES * MEGABYTE
+MAX_COLUMNS = 1_000
 MAX_NESTING = 32
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
 from caredio_graph.files.columns import PLAIN_WORDS, Names, describe, fold, has
-from caredio_graph.files.rows import Row, Unreadable
+from caredio_graph.files.rows import MAX_COLUMNS, Row, Unreadable
 from caredio_graph.records import InputError
 
 HEADER_WITHIN = 20
@@ -34,8 +34,8 @@ def no_header(needs: Sequence[Names]) -> InputError:
     return InputError(f"has no header with {columns} in its first {HEADER_WITHIN} rows. Name the columns.")
 
 
-def named(grid: Iterable[Row], needs: Sequence[Names]) -> Iterator[Row]:
-    """Each row under the header, as a dict."""
+def named(grid: Iterable[Row], needs: Sequence[Names], *, separated: bool) -> Iterator[Row]:
+    """Each row under the header, as a dict. Where cells are `separated`, one past the header is misplaced."""
     rows = filled(grid)
     top = list(islice(rows, HEADER_WITHIN))
     if not top:
@@ -46,18 +46,26 @@ def named(grid: Iterable[Row], needs: Sequence[Names]) -> Iterator[Row]:
     names = [str(cell).replace("\ufeff", "").strip() for cell in header.value]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise Unreadable(header.place, f"two columns are called '{twice[0]}'. Rename one.")
-    folded = list(map(fold, names))
+    width, folded = len(names), list(filter(None, map(fold, names)))
+    while not names[-1]:
+        names.pop()
+    if len(names) > MAX_COLUMNS:
+        raise Unreadable(header.place, f"has more than the limit of {MAX_COLUMNS:,} columns. Remove some.")
     for place, cells in chain(top[index + 1 :], rows):
-        if fold(cells[0]) == folded[0] and list(map(fold, cells)) == folded:  # files joined end to end
+        if _is_header(cells, folded):  # files joined end to end
             continue
+        if separated and any(cell != "" for cell in cells[width:]):
+            raise Unreadable(
+                place,
+                f"has more cells than the header's {width}. "
+                "Put quotes round text that holds the separator, or name the extra column.",
+            )
         fields = {}
         for number, (name, cell) in enumerate(zip_longest(names, cells, fillvalue=""), 1):
             if name or cell != "":
                 fields[name or f"column {number}"] = cell
-        if any(cell != "" for cell in cells[len(names) :]):
-            raise Unreadable(
-                place,
-                f"has more cells than the header's {len(names)}. "
-                "Put quotes round text that holds the separator, or name the extra column.",
-            )
         yield Row(place, fields)
+
+
+def _is_header(cells: Iterable[object], folded: Sequence[str]) -> bool:
+    return all(cell == name for cell, name in zip_longest(filter(None, map(fold, cells)), folded))

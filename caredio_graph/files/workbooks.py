@@ -5,7 +5,8 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 import openpyxl
@@ -16,19 +17,30 @@ from caredio_graph.files.columns import Names
 from caredio_graph.files.rows import MAX_BYTES, MAX_MEGABYTES, Row
 from caredio_graph.records import InputError
 
+_ROWS_AT_ONCE = 256
 
-def read(data: bytes, needs: Sequence[Names], most: int) -> Iterator[Row]:
-    """The rows of the one visible sheet that has the needed columns. Stops soon after `most` of them."""
+
+def read(data: bytes, needs: Sequence[Names]) -> Iterator[Row]:
+    """The rows of the one visible sheet that has the needed columns."""
+    with _reading():
+        grid = _grid(_sheet(data, needs))
+
+    def more() -> list[Row]:
+        with _reading():
+            return list(islice(grid, _ROWS_AT_ONCE))
+
+    return tables.named(chain.from_iterable(iter(more, [])), needs, separated=False)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            grid = list(islice(_grid(_sheet(data, needs)), tables.HEADER_WITHIN + 2 * most))
+            yield
     except InputError:
         raise
     except Exception as error:  # a damaged workbook fails in the zip, XML or cell layer, with no common type
         raise InputError("is damaged, or not an Excel workbook. Save it as .xlsx or CSV.") from error
-    # A sheet has no separators to misplace a cell, so a column past the header is only unnamed.
-    width = max(len(row.value) for row in grid)
-    return tables.named((Row(place, cells + [""] * (width - len(cells))) for place, cells in grid), needs)
 
 
 def _sheet(data: bytes, needs: Sequence[Names]) -> Any:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from langchain_core.embeddings import Embeddings
 
 from caredio_graph.cultures import Culture
+from caredio_graph.files import culture_check
 from caredio_graph.files.material import Entry, entries_of, read_material
 from caredio_graph.integrations.importing import as_evidence, records_of
 from caredio_graph.judges.run import Resources
@@ -35,7 +36,9 @@ class CultureStore:
 
     async def aadd(self, rows: Rows, culture: str | None = None) -> dict[str, int]:
         if isinstance(rows, str | os.PathLike):
-            entries = await asyncio.to_thread(read_material, Path(rows))
+            profiles = self._resources.settings.profiles
+            check = await asyncio.to_thread(culture_check, profiles, required=not culture)
+            entries = await asyncio.to_thread(read_material, Path(rows), check)
         else:
             entries = entries_of(row.model_dump() if isinstance(row, Sample) else row for row in rows)
         groups = {own: records_of(own, each) for own, each in (await self._grouped(entries, culture)).items()}

@@ -15,7 +15,8 @@ from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 from pydantic import BaseModel
 
-from caredio_graph.cultures import Culture, is_written_in, load_profile, resolve_contrasts, resolve_culture
+from caredio_graph.cultures import Culture, is_written_in, resolve_contrasts, resolve_culture
+from caredio_graph.files import read_profiles
 from caredio_graph.judges.library import Library
 from caredio_graph.models.embedder import Embedder
 from caredio_graph.models.gateway import Gateway
@@ -93,7 +94,7 @@ class Resources:
         )
         store = Store(self.workspace, self.settings.chroma_url, self.embedder.name)
         self.library = Library(store, self.embedder, self.journal, self.settings)
-        self._profiles = Once(lambda: [load_profile(path) for path in self.settings.profiles])
+        self._profiles = Once(lambda: read_profiles(self.settings.profiles))
         self._culture = off_the_loop(lambda name: resolve_culture(name, self._profiles()), 256)
 
     async def resolve(self, culture: str, contrasts: Sequence[str] = ()) -> list[Culture]:

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from caredio_graph.build.saving import Summary, summary_of
-from caredio_graph.cultures import Culture, load_profile, resolve_culture
+from caredio_graph.cultures import Culture, resolve_culture
+from caredio_graph.files import read_profiles
 from caredio_graph.records import InputError, Sample
 from caredio_graph.settings import Settings
 from caredio_graph.store import Store
@@ -60,7 +61,7 @@ def read_builds(
     workspace: Workspace, settings: Settings, cultures: Sequence[str], latest: bool
 ) -> list[Build]:
     """Newest first."""
-    profiles = [load_profile(path) for path in settings.profiles]
+    profiles = read_profiles(settings.profiles)
     chosen = {path for spec in cultures for path in _datasets_of(workspace, spec, profiles)}
     paths = sorted(chosen or workspace.datasets(), key=lambda path: (_finished(path), path))
     if latest:

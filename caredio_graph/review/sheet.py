@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from caredio_graph.files import columns, fields
-from caredio_graph.files.reading import read
+from caredio_graph.files.reading import Check, read
 from caredio_graph.files.sheets import unguarded, write_sheet
 from caredio_graph.judges.run import Resources
 from caredio_graph.models.tasks import run_sync
@@ -73,6 +73,7 @@ def _row(row: Any) -> tuple[str, Verdict]:
         raise InputError(f"{explain(error)}.") from None
 
 
-def read_verdicts(path: Path) -> list[tuple[str, Verdict]]:
+def read_verdicts(path: Path, check: Check = bool) -> list[tuple[str, Verdict]]:
     """Each row's culture and verdict. A row that was left blank is a skip."""
-    return read(path, "reviews", _row, [("id",), ("verdict", _HEADINGS["verdict"])], MAX_PAIRS)
+    needs = [("id",), ("verdict", _HEADINGS["verdict"])]
+    return read(path, "reviews", _row, needs, MAX_PAIRS, lambda row: check({"culture": row[0]}))

@@ -7,7 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from caredio_graph.cultures import load_profile, resolve_culture
+from caredio_graph.cultures import resolve_culture
+from caredio_graph.files import read_profiles
 from caredio_graph.files.examples import Example, read_examples
 from caredio_graph.integrations.prompts import MEMBER
 from caredio_graph.records import InputError, Sample, brief_id
@@ -42,7 +43,7 @@ class Data:
     """The selected examples, each once, as their reviewers left them."""
 
     def __init__(self, selection: Selection, settings: Settings) -> None:
-        profiles = [load_profile(path) for path in settings.profiles]
+        profiles = read_profiles(settings.profiles)
         self._culture = cache(lambda name: resolve_culture(name, profiles))
         self._name = cache(self._usual_name)
         self._selection, self._workspace = selection, settings.workspace

@@ -3,19 +3,20 @@ from pathlib import Path
 import pytest
 from babel import Locale
 
-from caredio_graph.cultures import Culture, load_profile, resolve_culture
+from caredio_graph.cultures import Culture, resolve_culture
+from caredio_graph.files import read_profiles
 
 PROFILES = Path(__file__).parents[2] / "examples" / "profiles"
 
 
 @pytest.fixture(scope="session")
 def yoruba() -> Culture:
-    return load_profile(PROFILES / "yoruba.toml")
+    return read_profiles([PROFILES / "yoruba.toml"])[0]
 
 
 @pytest.fixture(scope="session")
 def quebec() -> Culture:
-    return load_profile(PROFILES / "quebec.toml")
+    return read_profiles([PROFILES / "quebec.toml"])[0]
 
 
 @pytest.fixture(scope="session")

@@ -1,20 +1,15 @@
-import json
 import re
 
 import pytest
 
-from caredio_graph.cultures import load_profile, resolve_contrasts, resolve_culture
+from caredio_graph.cultures import resolve_contrasts, resolve_culture
+from caredio_graph.cultures.profiles import profile_of
 from caredio_graph.records import InputError
 
 
 @pytest.fixture
-def profile(tmp_path):
-    def load(**fields):
-        path = tmp_path / "profile.json"
-        path.write_text(json.dumps({"contrasts": ["France"]} | fields))
-        return load_profile(path)
-
-    return load
+def profile():
+    return lambda **fields: profile_of({"contrasts": ["France"]} | fields)
 
 
 def test_a_profile_resolves_by_name_or_alias(yoruba):
@@ -60,13 +55,6 @@ def test_keys_are_valid_and_distinct(profile):
     assert all(re.fullmatch("[a-z0-9][a-z0-9-]{1,40}[a-z0-9]", key) for key in keys)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_byte_order_mark_is_tolerated(tmp_path, encoding):
-    path = tmp_path / "sami.toml"
-    path.write_text('name = "Sámi"\ncontrasts = ["Norway"]', encoding=encoding)
-    assert load_profile(path).name == "Sámi"
-
-
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
@@ -77,25 +65,10 @@ def test_a_byte_order_mark_is_tolerated(tmp_path, encoding):
         ({"name": "Sami", "contrasts": []}, "'contrasts'.*at least 1"),
         ({"name": "Sami", "contrasts": "Norway"}, "'contrasts'.*list"),
         ({"name": "Sami", "contrasts": ["Sámi"]}, "itself"),
+        ({"name": "Sami", "cities": ["Alta"] * 501}, "'cities'.*at most 500"),
         ({"name": "Sami", "language": "zz"}, "Unknown language"),
     ],
 )
 def test_a_bad_value_is_explained(profile, fields, message):
     with pytest.raises(InputError, match=message):
         profile(**fields)
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.toml", None, "Cannot read"),
-        ("a.toml", b"name = ", "not valid TOML"),
-        ("a.toml", b'name = "S\xe1mi"', "UTF-8"),
-        ("a.json", b"[]", "must be an object"),
-    ],
-)
-def test_a_bad_file_is_explained(tmp_path, name, content, message):
-    if content:
-        (tmp_path / name).write_bytes(content)
-    with pytest.raises(InputError, match=message):
-        load_profile(tmp_path / name)

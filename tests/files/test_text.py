@@ -19,6 +19,9 @@ MIXED = ["寿司とsushi 😀", "مرحبا؟", "™©®± ★★★", "Ẹ kú 
         ("gbk", ["过年的时候，人们通常吃什么？", "参加婚礼应该送什么礼物？"]),
         ("cp949", ["설날에는 보통 무엇을 먹나요?", "결혼식에 갈 때 무엇을 가져가야 하나요?"]),
         ("cp950", ["過年時應該送什麼禮物？", "婚禮紅包要包多少？"]),
+        ("cp1250", ["Jak się świętuje Boże Narodzenie?"]),
+        ("cp1254", ["Bayramda ne yenir, kim önce başlar?", "Düğünde hesabı kim öder?"]),
+        ("cp1256", ["ماذا يأكل الناس في العيد؟"]),
         ("cp1251", ["Как принято встречать гостей?", "Что дарят на свадьбу?"]),
     ],
 )
@@ -26,14 +29,26 @@ def test_text_comes_back_whole(save, encoding, lines):
     assert read_questions(save("a.txt", "\r\n".join(lines), encoding)) == lines
 
 
-def test_an_encoding_that_cannot_be_told_is_refused(save):
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        read_questions(save("a.txt", "Jak się świętuje Boże Narodzenie?", "cp1250"))
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0\0", "is not text"),
+        ("Why?\n过年吃什么？谁付钱？".encode()[:-1], "line 2: holds a broken character"),
+        (b"Why do we bow?\nHow\0?\n" + b"Who pays for dinner?\n" * 20, "line 2: holds a NUL"),
+    ],
+    ids=["binary", "cut", "nul"],
+)
+def test_what_is_not_text_is_refused(save, data, message):
+    with pytest.raises(InputError, match=message):
+        read_questions(save("a.txt", data))
 
 
-def test_a_nul_is_refused(save):
-    with pytest.raises(InputError, match="line 2: holds a NUL"):
-        read_questions(save("a.txt", "Why?\nHow\0?"))
+def test_a_guess_is_announced(save, caplog):
+    read_questions(save("a.txt", "Is a café open?"))
+    read_questions(save("b.txt", "Is a cafe open?", "cp1252"))
+    read_questions(save("c.txt", "お正月には何を食べますか。", "cp932"))
+    [message] = caplog.messages
+    assert "c.txt is not UTF-8, and was read as cp932" in message
 
 
 def test_a_line_is_taken_as_it_stands(save):
