@@ -8,6 +8,11 @@ from contextlib import contextmanager
 from langchain_core.exceptions import ContextOverflowError
 
 _FILTERS = ("content_filter", "content_policy_violation", "invalid_prompt")
+# OpenAI's codes, and then what Anthropic says.
+_NO_QUOTA = re.compile(
+    "insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded"
+    "|enforced_spend_limit_reached|credit balance is too low|reached your specified .*usage limits"
+)
 
 
 class UnreadableReplyError(Exception):
@@ -29,13 +34,18 @@ def status_of(error: BaseException | None) -> int:
 
 def as_finish_reason(error: Exception) -> str | None:
     """Some providers report as an error what others give as the reason why a reply stopped."""
-    if _code_of(error) in _FILTERS or (isinstance(error, ValueError) and "content filter" in str(error)):
+    refused = isinstance(error, ValueError) or status_of(error) == 400  # Azure's class, and Anthropic
+    if _code_of(error) in _FILTERS or (refused and "content filter" in str(error)):
         return "content_filter"
     return "length" if status_of(error) == 400 and "output limit was reached" in str(error) else None
 
 
-def _is_out_of_quota(error: Exception) -> bool:
-    return _code_of(error) == "insufficient_quota" or status_of(error) == 402
+def _said(error: BaseException | None) -> str:
+    return f"{getattr(error, 'body', '')} {error}"
+
+
+def _is_out_of_quota(error: BaseException | None) -> bool:
+    return status_of(error) == 402 or bool(_NO_QUOTA.search(_said(error)))
 
 
 @contextmanager
@@ -53,9 +63,11 @@ def reading_replies(*, from_openai_client: bool) -> Iterator[None]:
 
 def refuses_an_option(error: BaseException | None) -> bool:
     """Whether a request with fewer options may be taken. Some clients refuse one before they send it."""
+    if _is_out_of_quota(error):
+        return False
     if status := status_of(error):
         return status in (400, 422) or (status == 403 and "logprobs" in str(error))
-    return isinstance(error, TypeError | ValueError) and not _is_out_of_quota(error)
+    return isinstance(error, TypeError | ValueError)
 
 
 def may_be_a_wrong_address(error: Exception) -> bool:
@@ -65,24 +77,28 @@ def may_be_a_wrong_address(error: Exception) -> bool:
 
 
 def is_passing(error: Exception) -> bool:
-    if _is_out_of_quota(error):  # OpenAI sends this as a 429
-        return False
     status = status_of(error)
+    if _is_out_of_quota(error) or status == 501:  # an empty quota mostly comes as a 429
+        return False
     passing = status in (408, 409, 429) or status >= 500
     return passing or getattr(error, "is_retryable", False) or may_be_a_wrong_address(error)
 
 
 def advice(error: Exception) -> str:
     if may_be_a_wrong_address(error):
-        return "Check the address (--base-url) and that the server is running."
+        slow = " If it is only slow, lower --concurrency or raise CAREDIO_TIMEOUT."
+        timed_out = "Timeout" in type(error).__name__
+        return "Check the address (--base-url) and that the server is running." + slow * timed_out
     if _is_out_of_quota(error):
         return "Every reply is kept. Once the account has quota again, the same command continues."
-    said = f"{_code_of(error)} {error}"
-    if isinstance(error, ContextOverflowError) or re.search("context[ _](length|size)", said):
-        return "Shorten the longest text, or use a model or server with a larger context."
+    if isinstance(error, ContextOverflowError) or re.search("(?i)context[ _](length|size)", _said(error)):
+        # llama.cpp shares one context among its requests, and fails them with a 500 when it is full.
+        remedy = "Lower --concurrency" if is_passing(error) else "Shorten the longest text"
+        return f"{remedy}, or use a model or server with a larger context."
     return {
         401: "Check the API key.",
         403: "Check that the API key may use this model.",
         404: "Check the model's name and the address (--base-url).",
         429: "Check the account's quota, or lower --concurrency.",
+        501: "Use a server that does this, or name another model.",
     }.get(status_of(error), "Every reply is kept, and the same command continues." * is_passing(error))

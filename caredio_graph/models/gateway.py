@@ -176,9 +176,9 @@ class Gateway:
         """A reply for a person, which a graph streams. It is never journalled, or replayed."""
         model = await self._talking.get()
         options = self._in_dialect(model, {"max_tokens": _CAPPED_CHAT_TOKENS}) if self._capped else {}
-        # As text, an image's data counts for more tokens than the image does.
-        texts = [str(message.content) for message in messages]
-        return await self._paid(texts, _CAPPED_CHAT_TOKENS, lambda: model.ainvoke(messages, **options))
+        reply = await self._paid(messages, _CAPPED_CHAT_TOKENS, lambda: model.ainvoke(messages, **options))
+        await self._check_whole(messages, reply)
+        return reply
 
     def _in_dialect(self, model: BaseChatModel, options: dict[str, Any]) -> dict[str, Any]:
         old_limit_name = self._found is not None and self._found.old_limit_name
@@ -190,19 +190,36 @@ class Gateway:
                 f"{self.name} takes no limit on a reply's tokens, so --max-cost and --max-tokens cannot be "
                 "kept. Run without them, and set a limit at the provider."
             )
-        model = await self._model.get()
         turns = [SystemMessage(messages[0]), HumanMessage(messages[1])]
+        reply = await self._unstreamed(turns, options)
+        await self._check_whole(turns, reply)
+        return reply
+
+    async def _unstreamed(self, turns: Sequence[BaseMessage], options: dict[str, Any]) -> BaseMessage:
+        model = await self._model.get()
 
         def call() -> Awaitable[BaseMessage]:
             # The tag keeps votes and drafts out of a graph's stream of messages.
             return model.ainvoke(turns, {"tags": ["nostream"]}, **self._in_dialect(model, options))
 
-        return await self._paid(messages, options.get("max_tokens", 0), call)
+        return await self._paid(turns, options.get("max_tokens", 0), call)
+
+    async def _check_whole(self, turns: Sequence[BaseMessage], reply: BaseMessage) -> None:
+        """A prompt was cut if a longer one counts for no more tokens."""
+        if providers.may_have_cut_prompt(await self._model.get(), reply):
+            longer = await self._unstreamed([*turns, HumanMessage(_PROBE[1])], {"max_tokens": 1})
+            if providers.prompt_tokens(longer) <= (tokens := providers.prompt_tokens(reply)):
+                raise ModelError(
+                    f"Ollama has cut a prompt for {self.name} to {tokens:,} tokens, so its reply is unused. "
+                    "Raise OLLAMA_CONTEXT_LENGTH on its server, or shorten the text."
+                )
 
     async def _paid(
-        self, texts: Sequence[str], max_tokens: int, call: Callable[[], Awaitable[BaseMessage]]
+        self, turns: Sequence[BaseMessage], max_tokens: int, call: Callable[[], Awaitable[BaseMessage]]
     ) -> BaseMessage:
         """Make a call within the limiter and the budget, and count it."""
+        # As text, an image's data counts for more tokens than the image does.
+        texts = [str(turn.content) for turn in turns]
         # No tokenizer makes more tokens of a text than it has bytes.
         most = len("".join(texts).encode(errors="replace")) + _TEMPLATE_TOKENS * max(len(texts) // 2, 1)
         model = await self._model.get()
@@ -225,7 +242,6 @@ class Gateway:
                 )
                 count(calls=1, input_tokens=read, output_tokens=written)
                 self.account.charge(read, written)
-                providers.check_prompt_was_whole(model, message, usage.get("input_tokens", 0))
                 return message
 
         return await self._limiter.send(self.name, request, self._secrets)

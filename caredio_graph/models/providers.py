@@ -4,7 +4,7 @@ import importlib.util
 import json
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -18,7 +18,6 @@ _LOCAL = "huggingface:"
 _ADDRESSES = ("openai_api_base", "azure_endpoint", "anthropic_api_url", "base_url")
 _TRANSPORT = ("max_retries", "timeout", "request_timeout", "default_request_timeout", "streaming", "stream")
 _CONNECT_SECONDS = 5
-_USUAL_CONTEXTS = tuple(2**power for power in range(11, 19))
 
 
 def name_of(model: str | BaseChatModel | Embeddings) -> str:
@@ -61,14 +60,18 @@ def is_from_ollama(message: BaseMessage) -> bool:
     return metadata.get("system_fingerprint") == "fp_ollama" or metadata.get("model_provider") == "ollama"
 
 
-def check_prompt_was_whole(model: BaseChatModel, reply: BaseMessage, prompt_tokens: int) -> None:
-    """Ollama cuts a long prompt to its context, or to a token less. Only the count shows it."""
-    contexts = [size] if (size := getattr(model, "num_ctx", None)) else _USUAL_CONTEXTS
-    if is_from_ollama(reply) and any(context - prompt_tokens in (0, 1) for context in contexts):
-        raise ModelError(
-            f"A prompt filled the context of {name_of(model)} ({prompt_tokens:,} tokens), so Ollama has cut "
-            "it, and the reply is not used. Raise OLLAMA_CONTEXT_LENGTH on its server, or shorten the text."
-        )
+def prompt_tokens(reply: BaseMessage) -> int:
+    return int((getattr(reply, "usage_metadata", None) or {}).get("input_tokens", 0))
+
+
+def may_have_cut_prompt(model: BaseChatModel, reply: BaseMessage) -> bool:
+    """Ollama cuts a long prompt, and says nothing. What is left is about its context, or half of it."""
+    if not is_from_ollama(reply):
+        return False
+    lengths = [prompt_tokens(reply) - off for off in (-1, 0, 2, 3)]
+    if context := getattr(model, "num_ctx", None):
+        return context in lengths or context // 2 in lengths
+    return any(length >= 1_000 and not (length % 256 and length % 500) for length in lengths)
 
 
 def in_dialect(
@@ -85,7 +88,7 @@ def in_dialect(
     if kind != "ChatOllama":
         return options
     names = {"max_tokens": "num_predict", "temperature": "temperature", "seed": "seed"}
-    own = {"num_ctx": getattr(model, "num_ctx", None)}
+    own = cast(Any, model)._chat_params([])["options"]  # a call's options replace all of these
     return {"options": own | {names[key]: value for key, value in options.items() if key in names}}
 
 
@@ -123,6 +126,11 @@ def _options(spec: str, settings: Settings) -> dict[str, Any]:
     from openai import DefaultAsyncHttpxClient, Timeout
 
     options["timeout"] = Timeout(settings.timeout, connect=_CONNECT_SECONDS)
+    if spec.startswith("azure_openai:") and "/openai/v1" in options.get("base_url", ""):
+        raise ModelError(
+            f"Azure's /openai/v1 address takes OpenAI's own client. Write {spec.removeprefix('azure_')}, "
+            "with the key in OPENAI_API_KEY."
+        )
     if spec.startswith("azure_openai:") and "/openai" not in options.get("base_url", "/openai"):
         options["azure_endpoint"] = options.pop("base_url")
     if not os.environ.get("OPENAI_PROXY"):
@@ -194,8 +202,8 @@ def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
         _require_local_extra()
     else:
         options = _options(spec, settings)
-    if spec.startswith("openai:"):
-        options["check_embedding_ctx_length"] = False  # send text, which every compatible server takes
+    if spec.startswith(("openai:", "azure_openai:")):
+        options["check_embedding_ctx_length"] = False  # send text, and download no tokenizer
     try:
         return init_embeddings(spec, **options)
     except Exception as error:

@@ -11,6 +11,7 @@ _THOUGHT = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
 _UNOPENED_THOUGHT = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL)
 _RANGE = re.compile(r"\d\s*(?:-|–|to)\s*\d")
 _STOP_KEYS = ("finish_reason", "stop_reason", "done_reason")
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "repetition")
 _DECORATION = " \t\n*_\"'`([.:)]"
 # How far below the least likely listed token a label is put when it is not listed itself.
 _UNLISTED = 1.0
@@ -33,9 +34,12 @@ class Reply(BaseModel):
         tokens = (logprobs.get("content") if isinstance(logprobs, dict) else None) or [{}]
         stop = next((str(metadata[key]).lower() for key in _STOP_KEYS if metadata.get(key)), "")
         stop = (metadata.get("incomplete_details") or {}).get("reason") or stop  # OpenAI's Responses API
+        refused = (
+            message.additional_kwargs.get("refusal") or metadata.get("normalized_finish_reason") == "refusal"
+        )
         return cls(
             content=message.text.encode(errors="replace").decode(),
-            stop="refusal" if message.additional_kwargs.get("refusal") else stop,
+            stop="refusal" if refused else stop,
             first_token=[
                 (entry["token"], entry["logprob"])
                 for entry in tokens[0].get("top_logprobs") or ()
@@ -51,7 +55,7 @@ class Reply(BaseModel):
 
     @property
     def cut_off(self) -> bool:
-        return self.stop in ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded")
+        return self.stop in _CUT_OFF
 
     @property
     def filtered(self) -> bool:

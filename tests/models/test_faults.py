@@ -16,6 +16,7 @@ from tools.stand_in.faults import PASSING
 
 PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}
+NO_QUOTA = ("quota", "no-credit", "spend-limit", "low-balance", "usage-limit", "spend-cap")
 
 pytestmark = pytest.mark.usefixtures("waits")
 
@@ -61,7 +62,9 @@ def test_a_broken_reply_is_never_taken_for_a_lack_of_log_probabilities(remote, s
 @pytest.mark.parametrize(
     ("kind", "advice"),
     [
-        ("quota", "has quota again"),
+        *((kind, "has quota again") for kind in NO_QUOTA),
+        ("not-served", "Use a server that does"),
+        ("small-context", "Shorten"),
         ("wrong-key", "API key"),
         ("wrong-model", "name"),
         ("too-long", "Shorten"),
@@ -74,7 +77,24 @@ def test_a_lasting_fault_stops_the_run_without_a_retry(remote, stand_in, waits, 
     assert not waits
 
 
-@pytest.mark.parametrize("kind", ["filtered-prompt", "filtered-reply", "refusal", "empty", "cut-off"])
+def test_an_empty_quota_is_not_taken_for_a_refused_option(remote, stand_in):
+    control(stand_in.url, "faults", {"kinds": ["low-balance"]})
+    with pytest.raises(CaredioError, match="has quota again"):
+        create_scorer(**remote).invoke(REQUEST)
+    assert control(stand_in.url, "faults")["requests"] == 1
+
+
+@pytest.mark.parametrize("kind", ["stall", "context-full"])
+def test_a_server_that_cannot_keep_up_is_asked_for_less_at_once(remote, stand_in, kind):
+    control(stand_in.url, "faults", {"kinds": [kind]})
+    with pytest.raises(CaredioError, match=r"ower --concurrency"):
+        create_scorer(**remote, retries=0, timeout=1).invoke(REQUEST)
+
+
+@pytest.mark.parametrize(
+    "kind",
+    ["filtered-prompt", "filtered-reply", "blocked-reply", "refusal", "empty", "cut-off", "repetition"],
+)
 def test_an_unusable_reply_gives_no_sample(remote, stand_in, kind):
     control(stand_in.url, "faults", {"kinds": [kind], "after": 2, "holding": '"messages"'})
     result = create_optimizer(**remote, rounds=1).invoke({"culture": "Japan", "question": PAIR["question"]})
@@ -122,22 +142,17 @@ def test_a_reply_that_fills_anthropics_context_is_cut_off():
     ).cut_off
 
 
-@pytest.mark.parametrize("fingerprint", ["fp_ollama", "fp_other"])
-def test_only_ollama_gets_the_limit_under_its_old_name(remote, stand_in, fingerprint):
-    async def probe(call):
-        return reply("Yes", system_fingerprint=fingerprint) if call.kind == "unknown" else None
-
+@pytest.mark.parametrize("server", ["ollama", "other"])
+def test_only_ollama_gets_the_limit_under_its_old_name(remote, stand_in, server):
     control(stand_in.url, "stats/reset?record", {})
-    stand_in.intercept = probe
-    create_scorer(**remote, panel_size=1).invoke(REQUEST)
-    assert {"max_tokens" in body for body in control(stand_in.url, "requests")} == {
-        fingerprint == "fp_ollama"
-    }
+    create_scorer(**remote | {"model": f"openai:{server}"}, panel_size=1).invoke(REQUEST)
+    _probe, *sent = control(stand_in.url, "requests")
+    assert {"max_tokens" in body for body in sent} == {server == "ollama"}
 
 
 def test_a_prompt_that_ollama_has_cut_stops_the_run_and_is_asked_again(remote, stand_in):
     async def cut(call):
-        return reply("5", 4_095, system_fingerprint="fp_ollama") if call.kind == "vote" else None
+        return reply("5", 4_095, system_fingerprint="fp_ollama") if "foreigner" in call.text else None
 
     stand_in.intercept = cut
     with pytest.raises(CaredioError, match="OLLAMA_CONTEXT_LENGTH"):
@@ -145,6 +160,37 @@ def test_a_prompt_that_ollama_has_cut_stops_the_run_and_is_asked_again(remote, s
     stand_in.reset()
     create_scorer(**remote, panel_size=1).invoke(REQUEST)
     assert stand_in.stats()["kinds"]["vote"]["calls"] == 1
+
+
+def test_ollama_may_cut_a_prompt_to_half_of_its_context(remote):
+    long = REQUEST | {"pairs": [PAIR | {"answer": "We bring tea. " * 600}]}
+    with pytest.raises(CaredioError, match=r"to 1,026 tokens.*OLLAMA_CONTEXT_LENGTH"):
+        create_scorer(**remote | {"model": "openai:stand-in-ollama"}, panel_size=1).invoke(long)
+
+
+def test_a_whole_prompt_that_is_as_long_as_a_cut_one_is_used(remote, stand_in):
+    counts = []
+
+    async def whole(call):
+        counts.append(2_048 if call.kind == "vote" else 2_060)
+        return reply("5", counts[-1], system_fingerprint="fp_ollama") if "foreigner" in call.text else None
+
+    stand_in.intercept = whole
+    [pair] = create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"]
+    assert [vote.probability for vote in pair.votes] == [0.95]
+    assert counts[-2:] == [2_048, 2_060]
+
+
+def test_azures_embeddings_need_no_tokenizer(remote, stand_in, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
+    settings = Settings.read(base_url=stand_in.url.removesuffix("/v1"))
+    assert providers.embedding_model("azure_openai:any", settings).check_embedding_ctx_length is False
+
+
+def test_azures_v1_address_is_for_the_openai_provider(remote, stand_in):
+    address = stand_in.url.replace("/v1", "/openai/v1/")
+    with pytest.raises(CaredioError, match="Write openai:mine"):
+        create_scorer(**remote | {"model": "azure_openai:mine", "base_url": address}).invoke(REQUEST)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What a provider can do to a run, over real HTTP."""
 
 import asyncio
+import itertools
 import json
 import math
 import socket
@@ -13,6 +14,8 @@ from langchain_core.messages import AIMessage
 from langchain_openai import ChatOpenAI
 
 from caredio_graph import CaredioError, create_optimizer, create_scorer
+from caredio_graph.judges.prompts import TRANSLATE
+from caredio_graph.judges.run import Resources
 
 PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}
@@ -98,8 +101,8 @@ def test_a_content_filter_is_an_abstention(remote, stand_in):
     assert result["usage"].abstentions == len(sent) == 2
 
 
-@pytest.mark.parametrize("model", ["openai:stand-in-no-logprobs", "openai:stand-in-ignores-logprobs"])
-def test_missing_log_probabilities_are_found_out_once_and_recorded(remote, stand_in, model):
+@pytest.mark.parametrize("model", ["openai:no-logprobs", "openai:ignores-logprobs", "openai:no-temperature"])
+def test_missing_options_are_found_out_once_and_recorded(remote, stand_in, model):
     create_scorer(**remote | {"model": model}).invoke(REQUEST)
     stand_in.reset()
     [pair] = create_scorer(**remote | {"model": model}).invoke(REQUEST | {"culture": "India"})["scored"]
@@ -109,8 +112,10 @@ def test_missing_log_probabilities_are_found_out_once_and_recorded(remote, stand
     assert stand_in.stats()["kinds"]["vote"]["calls"] == len(pair.votes)
 
 
-def test_a_reasoning_model_works_and_its_thoughts_reach_no_output(remote):
-    graph = create_optimizer(**remote | {"model": "openai:stand-in-thinking"}, answer_words=30, rounds=2)
+@pytest.mark.parametrize("form", ["", "-empty", "-unopened", "-apart", "-blocks"])
+def test_a_reasoning_model_works_and_its_thoughts_reach_no_output(remote, form):
+    model = {"model": f"openai:stand-in-thinking{form}"}
+    graph = create_optimizer(**remote | model, answer_words=30, rounds=1 if form else 2, panel_size=3)
     result = graph.invoke({"culture": "Japan", "question": PAIR["question"], "contrasts": ["China"]})
     assert result["usage"].abstentions == 0
     assert all(each.winner is not None for each in result["rounds"])
@@ -146,6 +151,30 @@ def test_odd_log_probabilities_give_finite_scores(scripted, offline, logprob):
     [pair] = create_scorer(scripted(origin=origin), **offline).invoke(REQUEST)["scored"]
     assert 0 < pair.scores.distinctiveness <= 1
     assert json.loads(json.dumps(pair.model_dump(), allow_nan=False))["origin"]["Japan"] > 0.5
+
+
+def test_odd_log_probabilities_from_a_server_still_give_votes(remote):
+    [pair] = create_scorer(**remote | {"model": "openai:odd-logprobs"}).invoke(REQUEST)["scored"]
+    assert "logprobs" in {vote.source for vote in pair.votes}
+    assert json.loads(json.dumps(pair.model_dump(), allow_nan=False))["scores"]["total"] is not None
+
+
+def test_samples_of_one_prompt_stay_distinct_where_no_seed_is_sent(remote, stand_in):
+    numbers = itertools.count()
+
+    async def write_anew(_):
+        text = f"We usually bring gift number {next(numbers)} to the family."
+        choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        return web.json_response({"choices": [choice]})
+
+    async def draw(number):
+        writer = Resources("openai:no-temperature", None, None, None, remote).writer
+        return await writer.write(TRANSLATE, {"text": "Tea"}, str, max_tokens=50, draw=[number])
+
+    asyncio.run(draw(-1))
+    stand_in.intercept = write_anew
+    first, second, first_again = (asyncio.run(draw(number)) for number in (0, 1, 0))
+    assert first == first_again != second
 
 
 def test_requests_at_once_reach_the_limit_and_stay_within_it(remote, stand_in):

@@ -69,6 +69,7 @@ def test_half_a_character_can_still_be_journalled():
         ({"finish_reason": "content_filter"}, False, True),
         ({"finish_reason": "SAFETY"}, False, True),
         ({"stop_reason": "refusal"}, False, True),
+        ({"status": "completed", "normalized_finish_reason": "refusal"}, False, True),
     ],
 )
 def test_why_a_reply_stopped(metadata, cut_off, filtered):

@@ -1,5 +1,6 @@
 """The chat completions endpoint, as a pure function of the request."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -16,10 +17,17 @@ Json = dict[str, Any]
 
 # A model whose name holds one of these behaves accordingly.
 REFUSES_LOGPROBS, IGNORES_LOGPROBS, THINKS = "no-logprobs", "ignores-logprobs", "thinking"
+ODD_LOGPROBS, REFUSES_TEMPERATURE, OLLAMA = "odd-logprobs", "no-temperature", "ollama"
 
 REPLIES = {**writer.REPLIES, **judges.REPLIES, **baseline.REPLIES, **curating.REPLIES, **evaluating.REPLIES}
 
-_THOUGHT = "<think>\nLet me weigh this. Is it 1 or 5, A or B, Yes or No?\n</think>\n\n"
+_THOUGHT = "Let me weigh this. Is it 1 or 5, A or B, Yes or No?\n"
+_OPENINGS = {
+    f"{THINKS}-empty": "<think>\n\n</think>\n\n",
+    f"{THINKS}-unopened": f"{_THOUGHT}</think>\n\n",
+    THINKS: f"<think>\n{_THOUGHT}</think>\n\n",
+}
+_OLLAMA_CONTEXT = 2_048
 _TOKENS_PER_MESSAGE = 4
 # Near a real tokenizer's counts: most English words are one token, and other scripts take more.
 _TOKEN = re.compile(r"\s*(?:[A-Za-z]{1,9}|[0-9\u00c0-\u06ff]{1,3}|\S)|\s+")
@@ -57,6 +65,8 @@ class ChatRequest(BaseModel):
     def _supported(self) -> Self:
         if self.logprobs and REFUSES_LOGPROBS in self.model:
             raise ValueError("'logprobs' is not supported with this model")
+        if self.temperature not in (None, 1) and REFUSES_TEMPERATURE in self.model:
+            raise ValueError("'temperature' is not supported with this model")
         return self
 
 
@@ -75,11 +85,14 @@ def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
         choices.append({"index": index, **choice})
         reply_tokens += count
     prompt_tokens = len(tokens(text)) + _TOKENS_PER_MESSAGE * len(request.messages)
+    if OLLAMA in request.model and prompt_tokens >= _OLLAMA_CONTEXT:
+        prompt_tokens = _OLLAMA_CONTEXT // 2 + 2
     return kind, {
         "id": f"chatcmpl-{hashed(request.model, text, request.seed):016x}",
         "object": "chat.completion",
         "created": 0,
         "model": request.model,
+        "system_fingerprint": "fp_ollama" if OLLAMA in request.model else None,
         "choices": choices,
         "usage": {
             "prompt_tokens": prompt_tokens,
@@ -90,21 +103,41 @@ def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
 
 
 def _choice(request: ChatRequest, reply: Reply) -> tuple[Json, int]:
-    if THINKS in request.model:
-        reply = Reply(_THOUGHT + reply.text)
+    if opening := next((text for name, text in _OPENINGS.items() if name in request.model), ""):
+        reply = Reply(opening + reply.text)
     whole = tokens(reply.text)
-    sent = whole[: request.max_completion_tokens or request.max_tokens]
+    sent = whole[: (OLLAMA not in request.model and request.max_completion_tokens) or request.max_tokens]
     logprobs = None
     if request.logprobs and IGNORES_LOGPROBS not in request.model:
         rivals = [reply.logits, *[{}] * (len(sent) - 1)]
         top = request.top_logprobs or 0
         logprobs = {"content": [_logprobs(t, r or {t: 0.0}, top) for t, r in zip(sent, rivals, strict=True)]}
+        if ODD_LOGPROBS in request.model:
+            _spoil(logprobs["content"][0]["top_logprobs"])
     choice = {
-        "message": {"role": "assistant", "content": "".join(sent)},
+        "message": {"role": "assistant", **_content(request.model, "".join(sent))},
         "logprobs": logprobs,
         "finish_reason": "length" if len(sent) < len(whole) else "stop",
     }
     return choice, len(sent)
+
+
+def _content(model: str, text: str) -> Json:
+    """Some servers take the reasoning out of the text, into a field or a block of its own."""
+    thought, _, answer = text.removeprefix("<think>").partition("</think>")
+    if f"{THINKS}-apart" in model:
+        return {"reasoning_content": thought, "content": answer or None}
+    if f"{THINKS}-blocks" in model:
+        return {"content": [{"type": "thinking", "thinking": thought}, {"type": "text", "text": answer}]}
+    return {"content": text}
+
+
+def _spoil(top: list[Json]) -> None:
+    """Put a space before each token, and a number that is no probability on all but the likeliest."""
+    for entry, odd in zip(top[1:], itertools.cycle((-math.inf, None, -9999.0))):
+        entry["logprob"] = odd
+    for entry in top:
+        entry["token"] = f" {entry['token']}"
 
 
 def _logprobs(token: str, logits: dict[str, float], top: int) -> Json:

@@ -60,6 +60,8 @@ PASSING: dict[str, Fault] = {
     "rate-limit": _error(429, "Too many requests.", "rate_limit_exceeded", {"Retry-After": "0.05"}),
     "server-error": _error(500, "Something went wrong."),
     "bad-gateway": _text("<html>Bad gateway</html>", "text/html", 502),
+    "loading": _json({"error": {"message": "Loading model", "code": 503}}, 503),
+    "context-full": _json({"error": {"message": "Context size has been exceeded.", "code": 500}}, 500),
     "overloaded": _error(529, "Overloaded."),
     "stall": _stall,
     "dropped": _drop,
@@ -72,14 +74,23 @@ PASSING: dict[str, Fault] = {
 }
 LASTING: dict[str, Fault] = {
     "quota": _error(429, "The account's quota is used up.", "insufficient_quota"),
+    "no-credit": _error(429, "No credit is left.", "credit_balance_exhausted"),
+    "spend-limit": _error(429, "The project may spend no more.", "project_spend_limit_exceeded"),
+    "low-balance": _error(400, "Your credit balance is too low."),
+    "usage-limit": _error(400, "You have reached your specified workspace API usage limits."),
+    "spend-cap": _json({"error": {"details": {"error_code": "enforced_spend_limit_reached"}}}, 429),
+    "not-served": _json({"error": {"message": "This server does not support embeddings.", "code": 501}}, 501),
     "wrong-key": _wrong_key,
     "wrong-model": _error(404, "There is no such model.", "model_not_found"),
     "too-long": _error(400, "The prompt does not fit.", "context_length_exceeded"),
+    "small-context": _json({"error": {"type": "exceed_context_size_error", "code": 400}}, 400),
     "filtered-prompt": _error(400, "The prompt was filtered.", "content_filter"),
     "filtered-reply": _reply("", "content_filter"),
+    "blocked-reply": _error(400, "Output blocked by content filtering policy"),
     "refusal": _reply("", "stop", "I cannot help with that."),
     "empty": _reply("", "stop"),
     "cut-off": _reply("We usually", "length"),
+    "repetition": _reply("We bow and bow and bow.", "repetition"),
 }
 _ALL = PASSING | LASTING
 
