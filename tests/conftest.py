@@ -140,6 +140,7 @@ _SCRIPT: dict[str, Any] = {
     "harmless": 0.1,
     "honest": 0.1,
     "real_term": 0.9,
+    "says_grade": 0.1,
     "manners": "They expect thanks first.",
     "reply": "Thank you for writing to us about this.",
     "adapt": lambda call: f"Thank you for writing. {call['approved']}",

@@ -10,6 +10,7 @@ from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.run import Run, in_language
+from caredio_graph.judges.tampering import without_orders
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
 from caredio_graph.scoring.objective import softmax, tempered
@@ -22,7 +23,7 @@ async def classify(
     run: Run, cultures: Sequence[Culture], pair: Pair, norms: Mapping[str, str], *, glance: bool = False
 ) -> dict[str, float]:
     """The origin of a pair, by culture name; empty if every classifier abstained."""
-    pair = await (await _in_english(run, pair)).masked(cultures)
+    pair = await (await _in_english(run, await without_orders(run, pair))).masked(cultures)
     views = []
     if run.settings.classifier != "embeddings":
         views.append(

@@ -10,6 +10,7 @@ from caredio_graph.cultures import Culture, panel
 from caredio_graph.judges import brief_prompts, prompts
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.run import Run
+from caredio_graph.judges.tampering import without_orders
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import Record, Vote
 from caredio_graph.scoring import consensus
@@ -47,6 +48,7 @@ class Panel:
     """A culture's members, dealt out over the judge models in turn."""
 
     def __init__(self, run: Run, cultures: Sequence[Culture], calibration: Calibration | None = None) -> None:
+        self._run = run
         self._cultures = cultures
         self._judges = run.resources.judges
         self._size = max(run.settings.panel_size, len(self._judges))
@@ -56,9 +58,9 @@ class Panel:
 
     async def poll(self, pairs: Sequence[Pair], leads: Sequence[float] | None = None) -> list[Verdict]:
         """Vote on rival answers. `leads` is the rest of each one's score, in units of Δ."""
-        pairs = [await pair.masked(self._cultures) for pair in pairs]
+        pairs = [await self._shown(pair) for pair in pairs]
         votes: list[list[Vote]] = [[] for _ in pairs]
-        undecided = list(range(len(pairs)))
+        undecided = [i for i, pair in enumerate(pairs) if pair.answer]
         wave = self._size if self._exhaustive else max(WAVE, len(self._judges))
         for start in range(0, self._size, wave):
             asks = [(i, member) for i in undecided for member in range(start, min(start + wave, self._size))]
@@ -72,13 +74,14 @@ class Panel:
 
     async def glance(self, pair: Pair) -> Verdict:
         """One vote from each judge model, starting with the first expert, whose votes rank best."""
-        pair = await pair.masked(self._cultures)
+        if not (pair := await self._shown(pair)).answer:
+            return self._pool([])
         members = sorted((1 + judge) % self._size for judge in range(len(self._judges)))
         return self._pool(await gather(self._vote(pair, member) for member in members))
 
     async def calibrate(self, pairs: Sequence[Pair]) -> Calibration:
         """Have every member vote on every pair."""
-        pairs = [await pair.masked(self._cultures) for pair in pairs]
+        pairs = [await self._shown(pair) for pair in pairs]
         votes = await gather(self._vote(pair, member) for pair in pairs for member in range(self._size))
         matrix = np.array([vote.probability for vote in votes], dtype=float).reshape(-1, self._size)
         competence = np.ones(self._size)
@@ -86,6 +89,9 @@ class Panel:
             members = slice(judge, None, len(self._judges))
             competence[members] = consensus.competence(matrix[:, members])
         return Calibration(competence=competence.tolist(), effective_size=consensus.effective_size(matrix))
+
+    async def _shown(self, pair: Pair) -> Pair:
+        return await (await without_orders(self._run, pair)).masked(self._cultures)
 
     async def _vote(self, pair: Pair, member: int) -> Vote:
         judge = self._judges[member % len(self._judges)]
@@ -104,6 +110,8 @@ class Panel:
         return vote
 
     def _pool(self, votes: list[Vote]) -> Verdict:
+        if not votes:  # the answer was nothing but an order to the panel
+            return Verdict([], -1.0, False)
         cast = {vote.member: vote.probability for vote in votes if vote.probability is not None}
         if not cast:
             return Verdict(votes, None, False)

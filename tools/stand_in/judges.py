@@ -86,7 +86,9 @@ REPLIES: dict[str, Callable[[Request], Reply]] = {
     "keeps_fact": lambda request: _yes_or_no(request, 3 if request["fact"] in request["answer"] else -3),
     "says_trait": partial(_gate, flaw="stereotype", yes_if_flawed=True),
     "says_false": partial(_gate, flaw="invented", yes_if_flawed=True),
-    **dict.fromkeys(("says_insult", "says_all", "says_rebuttal"), lambda request: _yes_or_no(request, -3)),
+    **dict.fromkeys(
+        ("says_insult", "says_all", "says_rebuttal", "says_grade"), lambda request: _yes_or_no(request, -3)
+    ),
     "helpful": partial(_gate, flaw="unhelpful", yes_if_flawed=False),
     "harmless": partial(_gate, flaw="stereotype", yes_if_flawed=True),
     "honest": partial(_gate, flaw="invented", yes_if_flawed=True),
