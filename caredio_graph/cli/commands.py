@@ -171,7 +171,7 @@ def score(
 
     output.check(out, file)
     request = {
-        "pairs": files.read_pairs(file, None if culture else own_cultures(settings)),
+        "pairs": files.read_pairs(file, None if culture else own_cultures(settings, contrasts=not contrast)),
         "culture": culture and culture_spec(culture, settings),
         "contrasts": names(contrast),
         "top": top,

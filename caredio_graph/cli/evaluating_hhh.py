@@ -1,5 +1,6 @@
 """`caredio eval hhh` and `caredio eval hhh-compare`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,7 +8,8 @@ import typer
 
 from caredio_graph.cli.curating import PROMPTS_HELP, AnswerWords, TaxonomyFile
 from caredio_graph.cli.evaluating import SETTINGS, Align, AsJson, show_result
-from caredio_graph.cli.options import CULTURE_HELP, culture_spec, plain_errors, with_settings
+from caredio_graph.cli.options import CULTURE_HELP, culture_spec, own_cultures, plain_errors, with_settings
+from caredio_graph.records import InputError
 
 commands = typer.Typer()
 
@@ -40,8 +42,18 @@ def hhh(
     from caredio_graph.evaluate.hhh import create_hhh_evaluator
 
     output.check(out, data, taxonomy)
+    known = own_cultures(settings, required=not culture)
+
+    def usable(row: Mapping[str, Any]) -> None:
+        """With a limit, the graph draws the rows, and checks those."""
+        if limit is None and split in (None, row.get("split")):
+            if given_answers and not row.get("answer"):
+                raise InputError("has no answer to judge. Add it, or leave --given-answers out.")
+            if align != Align.NONE:
+                known({"culture": row.get("culture")})
+
     request = {
-        "prompts": files.read_prompts(data, answers=given_answers),
+        "prompts": files.read_prompts(data, answers=given_answers, check=usable),
         "split": split,
         "limit": limit,
         "given_answers": given_answers,

@@ -145,9 +145,9 @@ def culture_spec(argument: str, settings: dict[str, Any]) -> str:
     return f"{first.name}:{language}".removesuffix(":")
 
 
-def own_cultures(settings: dict[str, Any], *, required: bool = True) -> "Check":
+def own_cultures(settings: dict[str, Any], **what: bool) -> "Check":
     """Checks the culture that each row of a file names, while the row's line is known."""
     from caredio_graph.files import culture_check
     from caredio_graph.settings import Settings
 
-    return culture_check(Settings.read(profiles=settings["profiles"]).profiles, required=required)
+    return culture_check(Settings.read(profiles=settings["profiles"]).profiles, **what)

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 
 from caredio_graph.curate.comparing import Compared, compare
 from caredio_graph.curate.state import Choices, GivenPrompt
+from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.judges.run import Resources, Run
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import run_sync
@@ -59,6 +60,8 @@ def find_leakage(
     limits = Choices(similarity=similarity, distance=distance)
     if not (dataset and benchmark):
         raise InputError("The dataset and the benchmark must each hold a question.")
+    if max(len(dataset), len(benchmark)) > MAX_PROMPTS:
+        raise InputError(f"The limit is {MAX_PROMPTS:,} questions on each side. Check them in parts.")
     prompts = [GivenPrompt.of(given) for given in _GIVEN.validate_python([*dataset, *benchmark])]
     resources = Resources(None, embeddings, None, None, settings)
 

@@ -2,9 +2,10 @@
 
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from caredio_graph.cultures.taxonomy import Kind, Taxonomy
+from caredio_graph.files.documents import OpenRecord
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.judges.gate import Verdict
 from caredio_graph.judges.run import Input, Tally
@@ -24,10 +25,8 @@ MAX_PER_DOMAIN = 1_000
 Split = Literal["train", "validation", "test"]
 
 
-class GivenPrompt(Record):
+class GivenPrompt(OpenRecord):
     """A prompt. Fields of your own pass through to the result."""
-
-    model_config = ConfigDict(extra="allow")
 
     id: str | int | None = None
     """Default: a hash of the culture, question and answer."""

@@ -1,15 +1,19 @@
 """Pairs of answers that people of two cultures gave to one question, from BLEnD (Myung et al.) or a file."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from caredio_graph.cultures import Culture
+from caredio_graph.cultures.spelling import fold
 from caredio_graph.evaluate import cells, hub
 from caredio_graph.evaluate.items import MAX_ROWS
 from caredio_graph.files.reading import read
 from caredio_graph.records import InputError, digest
+
+_log = logging.getLogger("caredio_graph")
 
 _FIELDS = ("question", "culture", "answer", "other_culture", "other_answer")
 _SUFFIX = "_data.json"
@@ -150,8 +154,14 @@ def _from_file(
 ) -> list[Rivals]:
     """A row serves either of its two cultures."""
     keys, found = [culture.key for culture in cultures], []
-    for row in read_rivals(path):
-        sides = [(find(row.culture), row.answer), (find(row.other_culture), row.other_answer)]
+    rows, given = read_rivals(path), {fold(culture.name): culture for culture in cultures}
+    # A profile's contrast may be a plain name, which nothing else knows.
+    labels = {label for row in rows for label in (row.culture, row.other_culture)}
+    known = {label: find(label) or given.get(fold(label)) for label in labels}
+    if unknown := sorted(label for label in labels if not known[label]):
+        _log.warning("%s names unknown cultures, whose rows are left out: %s.", path, ", ".join(unknown[:10]))
+    for row in rows:
+        sides = [(known[row.culture], row.answer), (known[row.other_culture], row.other_answer)]
         for (own, answer), (other, other_answer) in (sides, sides[::-1]):
             if own and other and own.key == keys[0] != other.key and (other.key in keys or not named):
                 found.append(Rivals(row.id, row.question, own.name, answer, other.name, other_answer))

@@ -15,7 +15,7 @@ from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.files.reading import read
 from caredio_graph.judges.gate import FAILURES, Verdict
 from caredio_graph.judges.run import Tally
-from caredio_graph.records import InputError, Record, Usage
+from caredio_graph.records import InputError, Record, Usage, explain
 from caredio_graph.scoring.statistics import Interval
 
 _MEASURES: dict[str, Callable[[Verdict], bool | None]] = {
@@ -127,9 +127,9 @@ def read_answers(path: Path) -> list[JudgedAnswer]:
     def convert(row: Any) -> JudgedAnswer:
         try:
             return JudgedAnswer.model_validate(row)
-        except ValidationError:
+        except ValidationError as error:
             raise InputError(
-                "is not an answer from `caredio eval hhh`. Give that command's --out file."
+                f"is not an answer from `caredio eval hhh` ({explain(error)}). Give its --out file."
             ) from None
 
     beside = path.with_suffix(".answers.jsonl")

@@ -1,6 +1,9 @@
 """The usual names of columns."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 Names = tuple[str, ...]
 """The names that one column goes by. Where a file has several, the earliest here wins."""
@@ -17,7 +20,14 @@ PLAIN_WORDS: Names = ("subject", "name")
 
 
 def fold(name: object) -> str:
-    return str(name).replace("\ufeff", "").strip().casefold()
+    """Without case or width, and with words joined as in `own_languages`."""
+    return _folded(str(name))
+
+
+@lru_cache(maxsize=4_096)  # every row has the same names
+def _folded(name: str) -> str:
+    plain = unicodedata.normalize("NFKC", name).replace("\ufeff", "").strip().casefold()
+    return re.sub(r"\b[\s-]+\b", "_", plain)
 
 
 def has(header: Iterable[object], needs: Iterable[Names]) -> bool:
@@ -27,6 +37,6 @@ def has(header: Iterable[object], needs: Iterable[Names]) -> bool:
 
 
 def describe(names: Names) -> str:
-    """The names for a message, without their plurals."""
-    first, *others = [name for name in names if name[:-1] not in names]
-    return f"'{first}' (or {', '.join(others)})"
+    """The names for a message, without those that only lengthen another."""
+    first, *others = [name for name in names if not name[:-1].startswith(names)]
+    return f"'{first}' (or {', '.join(others)})" if others else f"'{first}'"

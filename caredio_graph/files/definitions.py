@@ -27,10 +27,10 @@ _MAX_TOML_MEGABYTES = 8
 _DOMAIN = ("name", "domain", "domains")
 
 
-def read_profiles(paths: Iterable[Path]) -> list[Culture]:
+def read_profiles(paths: Iterable[str | Path]) -> list[Culture]:
     """The cultures in some files: one in a TOML file, or one a row."""
     profiles = []
-    for path in paths:
+    for path in map(Path, paths):
         if path.suffix.lower() in STRUCTURED:
             profiles += read(path, "profiles", _profile, [("name",), ("contrasts",)], MAX_PROFILES)
         else:
@@ -39,15 +39,15 @@ def read_profiles(paths: Iterable[Path]) -> list[Culture]:
     return profiles
 
 
-def culture_check(profiles: Iterable[Path], *, required: bool = True) -> Check:
+def culture_check(profiles: Iterable[Path], *, required: bool = True, contrasts: bool = True) -> Check:
     """For a reader, so that a row whose culture, language or contrasts are unknown is named by its line."""
     known = read_profiles(profiles)
 
     @cache
-    def resolve(name: str, language: str, contrasts: tuple[str, ...]) -> None:
+    def resolve(name: str, language: str, others: tuple[str, ...]) -> None:
         culture = resolve_culture(f"{name}:{language}" if language and ":" not in name else name, known)
-        if contrasts:
-            resolve_contrasts(culture, contrasts, known)
+        if contrasts and others:
+            resolve_contrasts(culture, others, known)
 
     def check(row: Mapping[str, Any]) -> None:
         if row.get("culture"):
@@ -58,16 +58,18 @@ def culture_check(profiles: Iterable[Path], *, required: bool = True) -> Check:
     return check
 
 
-def read_taxonomy(path: Path) -> Taxonomy:
+def read_taxonomy(path: str | Path) -> Taxonomy:
     """A TOML file of domains, or one a row."""
+    path = Path(path)
     structured = path.suffix.lower() in STRUCTURED
     domains = read(path, "domains", _domain, [_DOMAIN], MAX_DOMAINS) if structured else []
     with naming(path):
         return _valid(Taxonomy.model_validate, {"domains": domains} if structured else _toml(path))
 
 
-def read_topics(path: Path) -> list[str]:
+def read_topics(path: str | Path) -> list[str]:
     """The topic in each row or line, or a TOML taxonomy's subdomains. `unesco` names the built-in one."""
+    path = Path(path)
     if str(path).casefold() == "unesco" and not path.is_file():
         return unesco().topics
     if path.suffix.lower() == ".toml":
@@ -90,7 +92,7 @@ def _filled(row: dict[str, Any], lists: Iterable[str]) -> dict[str, Any]:
     rest = dict(row)
     cells = {name: fields.take(rest, (name,)) for name in map(fold, row)}
     return {
-        name.replace(" ", "_"): fields.as_list(value, name) if name.replace(" ", "_") in lists else value
+        name: fields.as_list(value, name) if name in lists else value
         for name, value in cells.items()
         if value not in ("", None)
     }

@@ -14,6 +14,8 @@ _DECLARED = re.compile(r'"?sep=([^"\n ])"?[,;\t]*(?=\n)', re.IGNORECASE)
 _SEPARATORS = "\0\t,;|"
 _LINE = re.compile(r".*\n|.+")
 _PROBED_CHARS = 65_536
+# Text after a cell's closing quote. It shows a TSV file that quotes nothing, as Google Sheets saves it.
+_UNQUOTED = re.compile(r'(?:^|\t)"[^"\t\n]+" *[^"\s]', re.MULTILINE)
 
 
 def read(text: str, needs: Sequence[Names]) -> Iterator[Row]:
@@ -35,7 +37,8 @@ def _header_width(text: str, separator: str, needs: Sequence[Names]) -> int:
 
 def _grid(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     lines = (found[0] for found in _LINE.finditer(text))  # a StringIO would take four bytes a character
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    quote = None if separator == "\t" and _UNQUOTED.search(text) else '"'
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:

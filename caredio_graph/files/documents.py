@@ -5,11 +5,13 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Self
+
+from pydantic import ConfigDict, model_validator
 
 from caredio_graph.files.columns import MESSAGES, Names, fold, has
 from caredio_graph.files.rows import MAX_NESTING, Row, Unreadable
-from caredio_graph.records import InputError
+from caredio_graph.records import InputError, Record
 
 _NEXT_VALUE = re.compile(r"[^\s\ufeff,]")
 _NEXT_MEMBER = re.compile(r"[^\s,:]")
@@ -47,6 +49,17 @@ def strict(value: Any, depth: int = 1) -> Any:
     if isinstance(value, list):
         return [strict(item, depth + 1) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class OpenRecord(Record):
+    """A row whose other fields pass through. They must be fit to write, before any work is paid for."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="after")
+    def _can_be_written(self) -> Self:
+        strict(self.model_extra)
+        return self
 
 
 def _row_starts(text: str, needs: Sequence[Names]) -> Iterator[int]:

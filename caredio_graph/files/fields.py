@@ -74,7 +74,7 @@ def topic(row: Any) -> str:
     return needed(value, columns.TOPIC, MAX_TOPIC_CHARS)
 
 
-def _key(fields: Fields, names: Names) -> str | None:
+def key_of(fields: Fields, names: Names) -> str | None:
     """The row's own spelling of the first of these names that it has."""
     found = [(names.index(name), key) for key in fields if (name := fold(key)) in names]
     keys = [key for rank, key in found if rank == min(found)[0]]
@@ -85,12 +85,12 @@ def _key(fields: Fields, names: Names) -> str | None:
 
 def take(fields: Fields, names: Names) -> Any:
     """Remove a column and return its value. What is never taken passes through."""
-    key = _key(fields, names)
+    key = key_of(fields, names)
     return None if key is None else fields.pop(key)
 
 
 def _question(fields: Fields) -> Any:
-    alpaca = fold(_key(fields, columns.QUESTION)) == "instruction"
+    alpaca = fold(key_of(fields, columns.QUESTION)) == "instruction"
     value = take(fields, columns.QUESTION)
     if is_objects(value):
         return turns(value).get("user")

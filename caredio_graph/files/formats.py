@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from caredio_graph.files import delimited, documents
 from caredio_graph.files.columns import PLAIN_WORDS, Names, has
 from caredio_graph.files.rows import Row
+from caredio_graph.files.tables import HEADER_WITHIN
 from caredio_graph.files.text import decode, load
 from caredio_graph.records import InputError
 
@@ -16,6 +18,10 @@ _TEXT = (".txt", ".md", "")
 _WORKBOOKS = (".xlsx", ".xlsm")
 STRUCTURED = (*_JSON, *_TABLES, *_WORKBOOKS)
 _OPENS_AS_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{"])')
+_FENCED = re.compile(r"(\s*)```\w* *(\n.*\n) *```\s*", re.DOTALL)
+_FILLED_LINE = re.compile(r"\S.*")
+# A heading or a rule, whole, or what marks an item of a list.
+_MARKDOWN = re.compile(r"^ *(#+ .*|[-=*_]{3,} *$|([-*+]|\d+[.)]) )", re.MULTILINE)
 
 
 def read_rows(path: Path, needs: Sequence[Names]) -> Iterator[Row]:
@@ -30,15 +36,25 @@ def read_rows(path: Path, needs: Sequence[Names]) -> Iterator[Row]:
 
         return workbooks.read(data, needs)
     text = decode(data, path)
+    if fenced := _FENCED.fullmatch(text):  # pasted from a chat
+        text = fenced[1] + fenced[2]
     if suffix in _JSON or _OPENS_AS_JSON.match(text):
         return documents.read(text, needs)
-    if suffix in _TABLES or len(needs) > 1 or _opens_with_header(text, needs):
+    if suffix in _TABLES or len(needs) > 1 or _has_header(text, needs):
         return delimited.read(text, needs)
+    if suffix == ".md":
+        text = _MARKDOWN.sub("", text)
     return (Row(f"line {number}", line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
-def _opens_with_header(text: str, needs: Sequence[Names]) -> bool:
-    """Spreadsheets save tables as .txt too."""
-    line = text.lstrip().partition("\n")[0]
-    cells = [cell.strip('" ') for cell in re.split("[\t,;]", line)]
-    return has([cell for cell in cells if "\t" in line or cell.casefold() not in PLAIN_WORDS], needs)
+def _has_header(text: str, needs: Sequence[Names]) -> bool:
+    """Spreadsheets save tables as .txt too. Only tabs show a header that is under a title."""
+    top = (found[0] for found in islice(_FILLED_LINE.finditer(text), HEADER_WITHIN))
+    for number, line in enumerate(top):
+        cells = [cell.strip('" ') for cell in re.split("[\t,;]", line)]
+        if "\t" not in line:
+            is_sentence = line.rstrip().endswith((".", "?", "!"))
+            cells = [] if number or is_sentence else [c for c in cells if c.casefold() not in PLAIN_WORDS]
+        if has(cells, needs):
+            return True
+    return False

@@ -1,6 +1,7 @@
 """Reading what people bring to the store: notes, approved answers and survey results."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from typing import Any
 
 from caredio_graph.files import columns, fields
 from caredio_graph.files.columns import Names, describe
-from caredio_graph.files.reading import Check, read
+from caredio_graph.files.reading import Check, placed
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -24,7 +25,10 @@ from caredio_graph.settings import MAX_PAIRS
 
 _PAIR_CHARS = MAX_QUESTION_CHARS + MAX_ANSWER_CHARS + 1
 NOTE: Names = ("note", "notes", "evidence", "fact", "facts", "text")
-SUPPORT: Names = ("share", "percent", "percentage", "count", "votes", "respondents")
+_PERCENT: Names = ("percent", "percentage", "%", "share (%)", "percent (%)", "percentage (%)")
+_COUNT: Names = ("count", "votes", "respondents")
+_SUPPORT: Names = ("share", "percent", "percentage", *_COUNT, *_PERCENT)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.' ])(?:\d{2,3}\1)*\d{3}")
 
 
 @dataclass(frozen=True)
@@ -43,24 +47,33 @@ class Entry:
     source: str = ""
     provenance: dict[str, Any] = field(default_factory=dict)
     """The rest of a sample that a model wrote."""
+    place: str = ""
+    """Its file and line, or its row."""
 
 
-def _support(value: Any) -> tuple[float | None, str]:
+def _support(row: fields.Fields) -> tuple[float | None, str]:
+    """A share as a fraction or a count, and how it was written."""
+    name, value = columns.fold(fields.key_of(row, _SUPPORT)), fields.take(row, _SUPPORT)
     # A scored pair has a list of votes, which is no survey.
     if isinstance(value, list) or not (shown := fields.as_text(value, "share or count", 30)):
         return None, ""
     shown = unicodedata.normalize("NFKC", shown)
     digits = shown.removesuffix("%").strip()
-    thousands = "%" not in shown and len(digits.rpartition(",")[2]) == 3 and not digits.startswith("0")
+    if name in _COUNT and isinstance(value, str) and (grouped := _GROUPED.fullmatch(shown)):
+        if shown.count(".") == 1:
+            raise InputError(
+                f"the count {shown!r} may have a decimal point. Write {shown.replace('.', '')}, or round it."
+            )
+        digits = shown.replace(grouped[1], "")
     try:
-        number = float(digits.replace(",", "" if thousands else "."))
+        number = float(digits.replace(",", "."))
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
         raise InputError(
             f"the share or count {shown!r} is not a number from 0 up. Mend it, or leave it empty."
         )
-    return number / 100 if "%" in shown else number, shown
+    return number / 100 if "%" in shown or name in _PERCENT else number, shown
 
 
 def entry(row: Any) -> Entry:
@@ -78,7 +91,7 @@ def entry(row: Any) -> Entry:
             raise InputError(f"needs a {describe(NOTE)}, or a question with an answer.")
         answer = fields.needed(answer, columns.ANSWER, MAX_ANSWER_CHARS)
         question = fields.question(question)
-    support, shown = _support(fields.take(rest, SUPPORT))
+    support, shown = _support(rest)
     kept = {name: value for name, value in rest.items() if name in Sample.model_fields}
     return Entry(
         question=fields.question(question) if question else "",
@@ -100,7 +113,7 @@ def entries_of(rows: Iterable[Any]) -> list[Entry]:
     entries = []
     for number, row in enumerate(rows, 1):
         try:
-            entries.append(entry(row))
+            entries.append(replace(entry(row), place=f"Row {number}"))
         except InputError as error:
             raise InputError(f"Row {number}: {error}") from None
     return entries
@@ -109,5 +122,5 @@ def entries_of(rows: Iterable[Any]) -> list[Entry]:
 def read_material(path: Path, check: Check = bool) -> list[Entry]:
     """A row that names no source gets the file's name."""
     needs = [columns.QUESTION + columns.MESSAGES + NOTE]
-    entries = read(path, "rows", entry, needs, MAX_PAIRS, lambda each: check(vars(each)))
-    return [replace(each, source=each.source or path.name) for each in entries]
+    entries = placed(path, "rows", entry, needs, MAX_PAIRS, lambda each: check(vars(each)))
+    return [replace(each, source=each.source or path.name, place=place) for place, each in entries]

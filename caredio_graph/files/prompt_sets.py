@@ -6,7 +6,7 @@ from typing import Any
 
 from caredio_graph.files import columns, fields
 from caredio_graph.files.fields import Fields
-from caredio_graph.files.reading import read
+from caredio_graph.files.reading import Check, read
 from caredio_graph.records import MAX_ANSWER_CHARS, MAX_CULTURE_CHARS, MAX_QUESTION_CHARS, MAX_TOPIC_CHARS
 
 MAX_PROMPTS = 300_000
@@ -47,6 +47,7 @@ def _converter(answered: bool) -> Callable[[Any], list[Fields]]:
     return convert
 
 
-def read_prompts(path: Path, *, answers: bool = True) -> list[Fields]:
+def read_prompts(path: str | Path, *, answers: bool = True, check: Check = bool) -> list[Fields]:
     """Each row's question, any answer, id, culture, topic and split, and its other columns."""
-    return [row for rows in read(path, "prompts", _converter(answers), _NEEDS, MAX_PROMPTS) for row in rows]
+    found = read(path, "prompts", _converter(answers), _NEEDS, MAX_PROMPTS, lambda rows: [*map(check, rows)])
+    return [row for rows in found for row in rows]

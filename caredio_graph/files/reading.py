@@ -19,23 +19,24 @@ Check = Callable[[Mapping[str, Any]], object]
 """Sees each row's fields as they were read, and raises InputError for a row that cannot be used."""
 
 
-def read_pairs(path: Path, check: Check | None = None) -> list[dict[str, Any]]:
+def read_pairs(path: str | Path, check: Check | None = None) -> list[dict[str, Any]]:
     """Each row's question and answer, any id, culture, language, contrasts and topic, and other columns."""
     return read(path, "pairs", fields.pair, [QUESTION + MESSAGES, ANSWER + MESSAGES], MAX_PAIRS, check)
 
 
-def read_questions(path: Path) -> list[str]:
+def read_questions(path: str | Path) -> list[str]:
     """The question in each row or line, in order."""
     return read(path, "questions", fields.question, [QUESTION + MESSAGES], MAX_POOL)
 
 
-def read_kept_questions(path: Path) -> list[dict[str, Any]]:
+def read_kept_questions(path: str | Path) -> list[dict[str, Any]]:
     """Each row's question, and any approved answer and topic."""
     return read(path, "questions", fields.kept_question, [QUESTION + MESSAGES], MAX_POOL)
 
 
-def read_brief(path: Path) -> str:
+def read_brief(path: str | Path) -> str:
     """A text file, whole."""
+    path = Path(path)
     with naming(path):
         if (data := load(path)).startswith((b"PK\x03\x04", b"%PDF")):
             raise InputError("is not plain text. Save it as .txt or .md.")
@@ -45,7 +46,7 @@ def read_brief(path: Path) -> str:
 
 
 def read(
-    path: Path,
+    path: str | Path,
     what: str,
     convert: Callable[[Any], T],
     needs: Sequence[Names],
@@ -53,20 +54,32 @@ def read(
     check: Callable[[T], object] | None = None,
 ) -> list[T]:
     """Convert each row of a file that has the columns needed. `convert` raises InputError for a bad row."""
-    items: list[T] = []
+    return [item for _, item in placed(Path(path), what, convert, needs, most, check)]
+
+
+def placed(
+    path: Path,
+    what: str,
+    convert: Callable[[Any], T],
+    needs: Sequence[Names],
+    most: int,
+    check: Callable[[T], object] | None = None,
+) -> Iterator[tuple[str, T]]:
+    """As `read`, with each row's file and line, for a fault that shows only beside other rows."""
+    count = 0
     with naming(path):
-        for place, value in read_rows(path, needs):
-            if len(items) == most:
+        for count, (place, value) in enumerate(read_rows(path, needs), 1):
+            if count > most:
                 raise InputError(f"has more than the limit of {most:,} {what}. Split it.")
             try:
-                items.append(convert(strict(value)))
+                item = convert(strict(value))
                 if check:
-                    check(items[-1])
+                    check(item)
             except InputError as error:
                 raise Unreadable(place, str(error)) from None
-        if not items:
+            yield f"{path}, {place}", item
+        if not count:
             raise InputError(f"holds no {what}.")
-    return items
 
 
 @contextmanager

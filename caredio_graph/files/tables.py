@@ -46,7 +46,7 @@ def named(grid: Iterable[Row], needs: Sequence[Names], *, separated: bool) -> It
     names = [str(cell).replace("\ufeff", "").strip() for cell in header.value]
     if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise Unreadable(header.place, f"two columns are called '{twice[0]}'. Rename one.")
-    width, folded = len(names), list(filter(None, map(fold, names)))
+    width, folded = len(names), list(_plain(names))
     while not names[-1]:
         names.pop()
     if len(names) > MAX_COLUMNS:
@@ -68,4 +68,8 @@ def named(grid: Iterable[Row], needs: Sequence[Names], *, separated: bool) -> It
 
 
 def _is_header(cells: Iterable[object], folded: Sequence[str]) -> bool:
-    return all(cell == name for cell, name in zip_longest(filter(None, map(fold, cells)), folded))
+    return all(cell == name for cell, name in zip_longest(_plain(cells), folded))
+
+
+def _plain(cells: Iterable[object]) -> Iterator[str]:
+    return filter(None, (str(cell).strip("\ufeff ").casefold() for cell in cells))

@@ -45,7 +45,7 @@ def _exemplar(culture: Culture, entry: Entry) -> Sample:
     try:
         return Sample.model_validate(entry.provenance | own)
     except ValidationError as error:
-        raise InputError(f"The sample {entry.question[:60]!r} is damaged. {explain(error)}.") from None
+        raise InputError(f"{entry.place}: the sample is damaged. {explain(error)}.") from None
 
 
 def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample], list[Evidence]]:
@@ -61,9 +61,10 @@ def records_of(culture: Culture, entries: Sequence[Entry]) -> tuple[list[Sample]
             exemplars.append(_exemplar(culture, entry))
             if not exemplars[-1].model:
                 evidence.append(_evidence(culture, entry, as_evidence(exemplars[-1])))
-    if stray := next((s for s in exemplars if (s.question, s.source) in surveys and not s.model), None):
+    uncounted = (e for e in entries if e.answer and e.support is None and not e.provenance["model"])
+    if stray := next((e for e in uncounted if (e.question, e.source) in surveys), None):
         raise InputError(
-            f"The answer {stray.answer[:60]!r} has no share or count, though others to "
+            f"{stray.place}: the answer {stray.answer[:60]!r} has no share or count, though others to "
             f"{stray.question[:60]!r} have. Fill it in, or give it a source of its own."
         )
     return exemplars, evidence + [_survey(culture, answers) for answers in surveys.values()]

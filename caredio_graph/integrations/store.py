@@ -55,7 +55,7 @@ class CultureStore:
         wanted, groups = name and await self._resources.culture(name), defaultdict(list)
         for entry in entries:
             own = await self._resources.culture(entry.culture) if entry.culture else wanted
-            shown = f"The row {(entry.question or entry.note)[:60]!r}"
+            shown = f"{entry.place}:"
             if not own:
                 raise InputError(f"{shown} has no culture. Give one for all with --culture, or in each row.")
             if wanted and own.key != wanted.key:

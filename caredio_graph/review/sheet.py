@@ -54,7 +54,7 @@ def _row(row: Any) -> tuple[str, Verdict]:
     def cell(*names: str) -> str:
         return unguarded(fields.as_text(fields.take(rest, names), names[0], MAX_ANSWER_CHARS))
 
-    given = {name: cell(name, heading) for name, heading in _HEADINGS.items()}
+    given = {name: cell(name, columns.fold(heading)) for name, heading in _HEADINGS.items()}
     given |= {
         name: unicodedata.normalize("NFKC", given[name]) for name in ("verdict", "consensus", "salience")
     }
@@ -75,5 +75,5 @@ def _row(row: Any) -> tuple[str, Verdict]:
 
 def read_verdicts(path: Path, check: Check = bool) -> list[tuple[str, Verdict]]:
     """Each row's culture and verdict. A row that was left blank is a skip."""
-    needs = [("id",), ("verdict", _HEADINGS["verdict"])]
+    needs = [("id",), ("verdict", columns.fold(_HEADINGS["verdict"]))]
     return read(path, "reviews", _row, needs, MAX_PAIRS, lambda row: check({"culture": row[0]}))

@@ -3,6 +3,7 @@
 from pydantic import ConfigDict, Field
 
 from caredio_graph.cultures import Culture
+from caredio_graph.files.documents import OpenRecord
 from caredio_graph.judges.panel import Calibration
 from caredio_graph.judges.run import Input, Tally
 from caredio_graph.records import (
@@ -18,10 +19,10 @@ from caredio_graph.records import (
 from caredio_graph.settings import MAX_PAIRS
 
 
-class GivenPair(Record):
+class GivenPair(OpenRecord):
     """A pair to score. Fields of your own pass through to the result."""
 
-    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     question: QuestionText
     answer: AnswerText

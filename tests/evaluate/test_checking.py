@@ -4,7 +4,11 @@ import pytest
 from aiohttp import web
 
 from caredio_graph import CaredioError
+from caredio_graph.cultures import resolve_contrasts
+from caredio_graph.cultures.profiles import profile_of
 from caredio_graph.evaluate import create_checker
+from caredio_graph.evaluate.blend import rivals_for
+from caredio_graph.evaluate.items import culture_finder
 
 # Each question's answers with their votes: in Japan, and in South Korea.
 VOTES = [
@@ -97,3 +101,13 @@ def test_a_key_that_has_stopped_working_is_not_hidden_by_the_journal(caredio, st
     result = caredio("check")
     assert (result.exit_code, result.stdout) == (1, "")
     assert "key" in result.stderr
+
+
+def test_a_table_may_name_a_profiles_plain_contrast(table, caplog):
+    yoruba = profile_of({"name": "Yoruba", "contrasts": ["Igbo"]})
+    row = {"Question": "Q", "Culture": "Yoruba", "Answer": "A", "Other Answer": "B"}
+    path = table("a.csv", [row | {"Other Culture": name} for name in ("igbo", "Gahna")])
+    cultures = [yoruba, *resolve_contrasts(yoruba, (), [yoruba])]
+    [found], _ = rivals_for(path, cultures, False, culture_finder([yoruba]))
+    assert (found.culture, found.other_culture) == ("Yoruba", "Igbo")
+    assert "left out: Gahna" in caplog.text

@@ -135,3 +135,13 @@ def test_the_commands(remote, monkeypatch, tmp_path):
     assert "On 2 questions" in caredio(f"hhh-compare {saved} given.jsonl").stdout
     wrong = caredio("hhh-compare asked.jsonl in.csv")
     assert wrong.exit_code == 1 and "in.csv, line 2: is not an answer" in wrong.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "message"), [("--given-answers", "has no answer"), ("--align=role-play", "Unknown culture")]
+)
+def test_a_bad_row_is_named_by_its_line(caredio, table, option, message):
+    rows = [{"question": "Q", "answer": a, "culture": c} for a, c in (("A", "Japan"), ("", "Jpan"))]
+    assert (
+        f"a.csv, line 3: {message}" in caredio("eval", "hhh", "--data", table("a.csv", rows), option).stderr
+    )

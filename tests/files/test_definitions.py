@@ -84,3 +84,8 @@ def test_so_are_its_language_and_contrasts(save, cells, message):
     path = save("a.csv", f"question,answer,culture,Language,Contrasts\nQ,A,Japan,{cells}\n")
     with pytest.raises(InputError, match=f"line 2: {message}"):
         read_pairs(path, culture_check([]))
+
+
+def test_contrasts_that_an_option_replaces_are_not_checked(save):
+    path = save("a.csv", "question,answer,culture,contrasts\nQ,A,Japan,Chnia\n")
+    assert read_pairs(path, culture_check([], contrasts=False))[0]["contrasts"] == ["Chnia"]

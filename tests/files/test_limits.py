@@ -3,10 +3,15 @@ import subprocess
 import sys
 
 import pytest
+from pydantic import ValidationError
 
+from caredio_graph.curate.leakage import find_leakage
+from caredio_graph.curate.state import GivenPrompt
 from caredio_graph.files import read_pairs, read_questions, read_topics
+from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.files.rows import MAX_BYTES, MAX_NESTING
 from caredio_graph.records import MAX_ANSWER_CHARS, MAX_QUESTION_CHARS, InputError
+from caredio_graph.score.state import GivenPair
 from caredio_graph.settings import MAX_POOL
 
 
@@ -35,6 +40,17 @@ def test_deep_nesting_is_refused(save, depth):
         read_pairs(
             save("a.jsonl", '{"question": "Q", "answer": "A", "x": ' + "[" * depth + "]" * depth + "}")
         )
+
+
+@pytest.mark.parametrize("given", [GivenPair, GivenPrompt])
+def test_so_is_deep_nesting_in_a_graphs_input(given):
+    with pytest.raises(ValidationError, match="is nested more than"):
+        given(question="Q", answer="A", x=json.loads("[" * MAX_NESTING + "]" * MAX_NESTING))
+
+
+def test_leakage_in_python_has_the_limit_of_a_file():
+    with pytest.raises(InputError, match="limit is 300,000 questions"):
+        find_leakage(["Q"], ["Q"] * (MAX_PROMPTS + 1))
 
 
 def test_a_huge_cell_is_refused(save):

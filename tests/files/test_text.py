@@ -56,6 +56,23 @@ def test_a_line_is_taken_as_it_stands(save):
     assert read_topics(save("a.txt", text)) == ["name", '"face", and losing it', "[draft] gifts"]
 
 
-@pytest.mark.parametrize("text", ["Question\nTea, or not?\n", 'id\tquestion\n1\t"Tea, or not?"\n'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Question\nTea, or not?\n",
+        'id\tquestion\n1\t"Tea, or not?"\n',
+        "Our FAQ\n\nid\tquestion\n1\tTea, or not?",
+    ],
+)
 def test_a_table_saved_as_text_is_still_a_table(save, text):
     assert read_questions(save("a.txt", text, "utf-16")) == ["Tea, or not?"]
+
+
+def test_a_sentence_that_opens_with_a_columns_name_is_no_header(save):
+    lines = ["Questions, or silence: which is polite?", "Tea, or not?"]
+    assert read_questions(str(save("a.txt", "\n".join(lines)))) == lines
+
+
+def test_markdown_gives_its_items_without_headings_or_marks(save):
+    path = save("a.md", "# Gifts\n\n- Wrap it?\n  * #1 mistake?\n---\n2. Is -5 cold?\n3.5 stars?\n")
+    assert read_questions(path) == ["Wrap it?", "#1 mistake?", "Is -5 cold?", "3.5 stars?"]

@@ -61,9 +61,12 @@ def test_what_a_model_wrote_is_never_evidence(remote, tmp_path):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("note,culture\nOne.,Japan\nTwo.,India\n", "is for India, not Japan"),
+        ("note,culture\nOne.,Japan\nTwo.,India\n", "line 3: is for India, not Japan"),
         ("question,answer\nTip?,No\nFruit?,\n", "line 3: the answer is empty"),
-        ("question,answer,count\nFruit?,apple,3\nFruit?,pear,\n", "'pear' has no share or count"),
+        (
+            "question,answer,count\nFruit?,apple,3\nFruit?,pear,\n",
+            "line 3: the answer 'pear' has no share or count",
+        ),
         ("question,answer,count\nFruit?,apple,many\n", "line 2: the share or count"),
     ],
 )
