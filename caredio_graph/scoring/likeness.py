@@ -87,13 +87,21 @@ def nearest_alike(
 
 def families(texts: Texts) -> Rows:
     """A label for each text, shared by all that a chain of alike pairs joins, whatever their subjects."""
-    labels = np.arange(len(texts))
+    labels, links, waiting = np.arange(len(texts)), [], 0
     for rows, columns, _ in alike_pairs(texts):
         if (apart := labels[rows] != labels[columns]).any():
-            ends = labels[rows[apart]], labels[columns[apart]]
-            links = coo_array((np.ones(apart.sum(), dtype=bool), ends), shape=(len(texts), len(texts)))
-            labels = connected_components(links, directed=False)[1][labels]
-    return labels
+            links.append(labels[np.stack([rows[apart], columns[apart]])])
+            waiting += int(apart.sum())
+        if waiting > len(texts):  # joining takes a pass over all the texts
+            labels, links, waiting = _joined(labels, links), [], 0
+    return _joined(labels, links) if links else labels
+
+
+def _joined(labels: Rows, links: list[Rows]) -> Rows:
+    ones, others = np.hstack(links)
+    graph = coo_array((np.ones(len(ones), dtype=bool), (ones, others)), shape=(len(labels), len(labels)))
+    result: Rows = connected_components(graph, directed=False)[1][labels]
+    return result
 
 
 def originals(texts: Texts) -> Rows:

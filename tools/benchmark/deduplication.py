@@ -10,7 +10,8 @@ import resource
 import sys
 import time
 from collections import defaultdict
-from itertools import pairwise
+from dataclasses import replace
+from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Annotated
 
@@ -20,10 +21,19 @@ import typer
 from caredio_graph.curate.comparing import compared, duplicates
 from caredio_graph.curate.state import GivenPrompt
 from caredio_graph.files import read_prompts
-from caredio_graph.scoring.likeness import DISTANCE, exact_originals
+from caredio_graph.scoring.likeness import (
+    DISTANCE,
+    LEAK_SIMILARITY,
+    Texts,
+    alike_pairs,
+    exact_originals,
+    families,
+    nearest_alike,
+)
 from caredio_graph.scoring.objective import Vectors, unit
 
 _COPIES = 0.1
+_BENCHMARK = 5_000
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -57,11 +67,24 @@ def _vectors(texts: list[str], seed: int) -> Vectors:
     return vectors
 
 
+def _all_pairs(texts: Texts) -> dict[str, float]:
+    """CPU seconds to find the families and recount across 80/10/10, and to check against a benchmark."""
+    tenth, started = len(texts) // 10, time.process_time()
+    families(texts)
+    for two in combinations((texts[:tenth], texts[tenth : 2 * tenth], texts[2 * tenth :]), 2):
+        sum(len(rows) for rows, _, _ in alike_pairs(*two))
+    between = time.process_time()
+    nearest_alike(texts, texts[:_BENCHMARK])
+    ended = time.process_time()
+    return {"split_seconds": round(between - started, 1), "leakage_seconds": round(ended - between, 1)}
+
+
 def main(
     source: Annotated[Path, typer.Argument(help="Prompts to draw words from.")],
     prompts: int = 30_000,
     subset: Annotated[int, typer.Option(help="Compare the first so many with brute force.")] = 30_000,
     similarity: float = 0.95,
+    split: Annotated[bool, typer.Option(help="Also time a split's comparisons and a leakage check.")] = False,
     seed: int = 0,
 ) -> None:
     texts = _texts([row["question"] for row in read_prompts(source)], prompts, random.Random(seed))
@@ -77,6 +100,8 @@ def main(
         "peak_memory_mb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT / 1e6),
         "duplicates": len(found),
     }
+    if split:
+        figures |= _all_pairs(replace(features.texts, similarity=LEAK_SIMILARITY))
     # A row's verdict depends on earlier rows alone, so the first rows can be checked by themselves.
     exact = {row for row, first in enumerate(exact_originals(features.texts[:subset])) if first != row}
     exact |= {row for row, first in enumerate(features.repeats[:subset]) if first != row}
