@@ -24,7 +24,7 @@ JUDGED_SETTINGS = (
     "price",
 )
 TaxonomyFile = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Your own domains, in TOML. Default: UNESCO's nine.")
+    Path | None, typer.Option(metavar="FILE", help="Your own domains. Default: UNESCO's nine.")
 ]
 AnswerWords = Annotated[
     int | None, typer.Option(metavar="N", help="The most words in an answer. Default: 45 local, 150 remote.")

@@ -17,7 +17,7 @@ from caredio_graph.records import digest
 from caredio_graph.scoring.objective import Vectors, unit
 from caredio_graph.settings import Settings
 
-# The default model reads 128 tokens. Measured in UTF-8, this fits in most scripts.
+# The default model was trained on 128 tokens. Measured in UTF-8, this is within that in most languages.
 _PIECE_BYTES = 400
 _BATCH = 128
 _WORD = re.compile(r"\s*\S{1,20}")

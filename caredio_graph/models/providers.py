@@ -200,6 +200,8 @@ def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
     options: dict[str, Any] = {}
     if spec.startswith(_LOCAL):
         _require_local_extra()
+        # Left to its own setting, the default model drops whatever follows a piece's 128th token.
+        options = {"model_kwargs": {"processor_kwargs": {"model_max_length": 512}}}
     else:
         options = _options(spec, settings)
     if spec.startswith(("openai:", "azure_openai:")):

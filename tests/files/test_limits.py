@@ -10,9 +10,11 @@ from caredio_graph.curate.state import GivenPrompt
 from caredio_graph.files import read_pairs, read_questions, read_topics
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.files.rows import MAX_BYTES, MAX_NESTING
+from caredio_graph.models.embedder import pieces
+from caredio_graph.models.providers import embedding_model
 from caredio_graph.records import MAX_ANSWER_CHARS, MAX_QUESTION_CHARS, InputError
 from caredio_graph.score.state import GivenPair
-from caredio_graph.settings import MAX_POOL
+from caredio_graph.settings import MAX_POOL, Settings
 
 
 @pytest.mark.parametrize(
@@ -51,6 +53,12 @@ def test_so_is_deep_nesting_in_a_graphs_input(given):
 def test_leakage_in_python_has_the_limit_of_a_file():
     with pytest.raises(InputError, match="limit is 300,000 questions"):
         find_leakage(["Q"], ["Q"] * (MAX_PROMPTS + 1))
+
+
+def test_a_local_embedder_has_room_for_a_piece_that_is_all_tokens(monkeypatch):
+    monkeypatch.setattr("langchain.embeddings.init_embeddings", lambda _, **options: options)
+    options = embedding_model("huggingface:any", Settings.read())["model_kwargs"]["processor_kwargs"]
+    assert max(len(piece.encode()) for piece in pieces("1,2 " * 500)) + 2 <= options["model_max_length"]
 
 
 def test_a_huge_cell_is_refused(save):
