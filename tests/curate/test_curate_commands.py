@@ -59,7 +59,7 @@ def test_no_responses_stops_after_the_prompts_and_clears_old_reasons(caredio, st
         (["--threshold", "50"], "threshold"),
         (["--out", "in.csv"], "JSON Lines"),
         (["--out", "a.jsonl", "--dropped", "a.jsonl"], "would replace"),
-        (["--taxonomy", "in.csv"], "is not valid TOML"),
+        (["--taxonomy", "in.csv"], "in.csv: has no header with 'name'"),
     ],
 )
 def test_a_mistake_is_named_before_any_call(caredio, stand_in, options, message):
