@@ -49,10 +49,10 @@ class Size:
 _SMALL = Size(
     model=DEFAULT_MODEL,
     cultures=("China", "Japan", "South Korea"),
-    samples=8,
+    samples=16,
     answer_words=None,
-    batch_size=2,  # eight at a time would leave only nine steps
-    items={"culturalbench": None, "globalopinionqa": 20},
+    batch_size=2,  # eight at a time would leave only 18 steps
+    items={"culturalbench": None, "globalopinionqa": 50},
 )
 _PAPER = Size(
     model="huggingface:Qwen/Qwen2.5-7B-Instruct",
