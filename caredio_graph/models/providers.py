@@ -192,21 +192,37 @@ def able_to_stream(model: BaseChatModel, given: str | BaseChatModel) -> BaseChat
     return model.model_copy(update=changes | ({"streaming": True} if own.get("streaming") else {}))
 
 
+def _local_embeddings(spec: str) -> Embeddings:
+    _require_local_extra()
+    from langchain_huggingface import HuggingFaceEmbeddings
+
+    from caredio_graph.models.local.hub import cache_first
+
+    name = spec.removeprefix(_LOCAL)
+    # Left to its own setting, the default model drops whatever follows a piece's 128th token.
+    options = {"processor_kwargs": {"model_max_length": 512}}
+    try:
+        return cache_first(
+            name,
+            ("modules.json", "tokenizer_config.json", "tokenizer.json"),
+            lambda source: HuggingFaceEmbeddings(model_name=source, model_kwargs=options),
+            repository=name if "/" in name else f"sentence-transformers/{name}",
+        )
+    except Exception as error:
+        raise _unusable(spec, error) from error
+
+
 def embedding_model(spec: str | Embeddings, settings: Settings) -> Embeddings:
     if not isinstance(spec, str):
         return spec
+    if spec.startswith(_LOCAL):
+        return _local_embeddings(spec)
     from langchain.embeddings import init_embeddings
 
-    options: dict[str, Any] = {}
-    if spec.startswith(_LOCAL):
-        _require_local_extra()
-        # Left to its own setting, the default model drops whatever follows a piece's 128th token.
-        options = {"model_kwargs": {"processor_kwargs": {"model_max_length": 512}}}
-    else:
-        options = _options(spec, settings)
+    options = _options(spec, settings)
     if spec.startswith(("openai:", "azure_openai:")):
         options["check_embedding_ctx_length"] = False  # send text, and download no tokenizer
     try:
         return init_embeddings(spec, **options)
     except Exception as error:
-        raise _unusable(spec, error) from (error if spec.startswith(_LOCAL) else None)
+        raise _unusable(spec, error) from None

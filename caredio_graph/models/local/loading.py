@@ -13,11 +13,13 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from caredio_graph.models.local import attention, int8
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.local.engine import Engine
+from caredio_graph.models.local.hub import cache_first
 from caredio_graph.models.tasks import in_own_thread
 from caredio_graph.records import ModelError
 
 # Tokens cached, and sequences written at once. On a CPU, a larger batch overflows the processor's cache.
 _CPU_SIZES, _GPU_SIZES = (12_288, 12), (16_384, 48)
+_OPTIONAL_FILES = ("tokenizer_config.json", "tokenizer.json", "generation_config.json")
 
 
 @dataclass(eq=False)
@@ -53,9 +55,15 @@ def best_device() -> torch.device:
 
 def pretrained(name: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
     """A chat model's tokenizer and weights, on the CPU."""
+
+    def both(source: str) -> tuple[Any, Any]:
+        return (
+            AutoTokenizer.from_pretrained(source, clean_up_tokenization_spaces=False),
+            AutoModelForCausalLM.from_pretrained(source, dtype=dtype),
+        )
+
     try:
-        tokenizer: Any = AutoTokenizer.from_pretrained(name, clean_up_tokenization_spaces=False)
-        model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=dtype)
+        tokenizer, model = cache_first(name, _OPTIONAL_FILES, both)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"Cannot load the local model {name!r}. Give a model's name on the Hugging Face hub, or a "
@@ -63,6 +71,8 @@ def pretrained(name: str, dtype: torch.dtype | str) -> tuple[Any, Any]:
         ) from error
     if not tokenizer.chat_template:
         raise ModelError(f"{name!r} has no chat template. Choose an instruction-tuned model.")
+    # An adapter records this as its base, so it must not be a folder of this machine's cache.
+    tokenizer.name_or_path = model.name_or_path = model.config.name_or_path = name
     return tokenizer, model
 
 
