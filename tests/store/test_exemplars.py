@@ -38,6 +38,14 @@ def test_each_culture_and_language_has_its_own_exemplars(optimizer, stored):
     assert stored("Japan:ja") == stored("中国") == stored("Côte d'Ivoire") == stored("US") == []
 
 
+def test_cultures_named_in_any_script_get_a_collection_each(scripted, offline, stored):
+    model = scripted(answer=ANSWER, origin=lambda call: "B" if "A. India" in call["options"] else "A")
+    optimizer = create_optimizer(model, **offline, candidates=1, rounds=1)
+    names = ["日本", "中国", "Côte d'Ivoire", "US"]
+    samples = [optimizer.invoke(REQUEST | {"culture": name, "save": True})["sample"] for name in names]
+    assert [stored(name) for name in names] == [[sample.id] for sample in samples]
+
+
 def test_a_build_stores_what_it_delivers(scripted, offline, stored):
     graph = create_builder(scripted(answer=ANSWER), **offline, candidates=1, rounds=1)
     questions = [QUESTION, "How do you greet the people at work?"]
