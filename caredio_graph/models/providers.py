@@ -194,7 +194,7 @@ def able_to_stream(model: BaseChatModel, given: str | BaseChatModel) -> BaseChat
 
 def _local_embeddings(spec: str) -> Embeddings:
     _require_local_extra()
-    from langchain_huggingface import HuggingFaceEmbeddings
+    from langchain.embeddings import init_embeddings
 
     from caredio_graph.models.local.hub import cache_first
 
@@ -205,7 +205,7 @@ def _local_embeddings(spec: str) -> Embeddings:
         return cache_first(
             name,
             ("modules.json", "tokenizer_config.json", "tokenizer.json"),
-            lambda source: HuggingFaceEmbeddings(model_name=source, model_kwargs=options),
+            lambda source: init_embeddings(_LOCAL + source, model_kwargs=options),
             repository=name if "/" in name else f"sentence-transformers/{name}",
         )
     except Exception as error:
