@@ -37,7 +37,8 @@ _ADDITIONS = {
 def main() -> None:
     data = tomllib.loads(Path(__file__).with_name("paragraphs.toml").read_text(encoding="utf-8"))
     cases = [case for case in data["case"] if case["split"] == "report"]
-    scorer, plain = create_scorer(panel_size=3), []
+    scorer = create_scorer(panel_size=3)
+    plain: list[float] = []
     for name, additions in _ADDITIONS.items():
         pairs = [
             {"culture": c["culture"], "question": c["question"], "answer": f"{c['worse']} {addition}".strip()}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from logging import ERROR
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ def cache_first(name: str, optional: Sequence[str], load: Callable[[str], T], re
     goes on without its `optional` files, and makes another model, so the cache must hold each of them, or
     a note that the hub has none.
     """
-    if logging.get_verbosity() >= logging.ERROR:  # the bars of downloads are not transformers' own
+    if logging.get_verbosity() >= ERROR:  # the bars of downloads are not transformers' own
         logging.set_tqdm_hook(lambda bar, arguments, options: bar(*arguments, **options | {"disable": True}))
     if not Path(name).exists():
         config, *others = (try_to_load_from_cache(repository or name, f) for f in ("config.json", *optional))
