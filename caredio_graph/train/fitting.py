@@ -30,8 +30,8 @@ MAX_EXAMPLE_TOKENS = 4_096
 _GPU_TOKENS = 2_048
 # Past this many tokens at once, activations are computed twice rather than kept.
 _KEPT_TOKENS = 400
-# Memory for each parameter on a CPU: 32 bits, and a share of the activations and the optimiser.
-_CPU_BYTES = 5
+# Memory on a CPU as a multiple of the weights', with the activations and the optimiser.
+_CPU_MEMORY = 1.25
 _CHECKPOINTS = 20
 _TRAINERS: dict[str, tuple[Any, Any]] = {"sft": (SFTConfig, SFTTrainer), "dpo": (DPOConfig, DPOTrainer)}
 
@@ -118,11 +118,21 @@ def _arguments(recipe: Recipe, device: str, bf16: bool, longest: int, examples: 
     }
 
 
+def _precision(device: str, stored: torch.dtype) -> torch.dtype:
+    """bfloat16 where the device computes in it. A CPU that only emulates it is slower than in 32 bits."""
+    if device == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device == "cpu" and stored == torch.bfloat16 and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
 def _trainer(recipe: Recipe, taught: Sequence[Example], held_out: Sequence[Example], folder: Folder) -> Any:
     device = best_device().type
-    bf16 = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
     tokenizer, model = pretrained(recipe.base, "auto")
-    if device == "cpu" and (needed := _CPU_BYTES * model.num_parameters()) > psutil.virtual_memory().total:
+    dtype = _precision(device, model.dtype)
+    bf16, needed = dtype == torch.bfloat16, _CPU_MEMORY * dtype.itemsize * model.num_parameters()
+    if device == "cpu" and needed > psutil.virtual_memory().total:
         raise ModelError(
             f"Training {recipe.base} on a CPU takes over {needed / 1e9:.0f} GB, which this machine does not "
             "have. Use a smaller --model, or a GPU."
@@ -133,7 +143,7 @@ def _trainer(recipe: Recipe, taught: Sequence[Example], held_out: Sequence[Examp
     arguments = config(str(folder.unfinished), **_arguments(recipe, device, bf16, longest, len(taught)))
     arguments._n_gpu = min(arguments.n_gpu, 1)  # several GPUs take a process each, never torch's DataParallel
     return trainer(
-        model=model.to(torch.bfloat16 if bf16 else torch.float32),
+        model=model.to(dtype),
         args=arguments,
         processing_class=tokenizer,
         train_dataset=datasets.Dataset.from_list(rows[: len(taught)]),

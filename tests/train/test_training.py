@@ -54,6 +54,16 @@ def test_training_lowers_the_held_out_loss_on_the_answer_and_changes_the_reply(b
     assert after.invoke("Drink 0?").text == "Tea." != before.invoke("Drink 0?").text
 
 
+@pytest.mark.parametrize("method", ["sft", "dpo"])
+def test_a_cpu_that_has_bfloat16_learns_as_much_in_it(train, tmp_path, monkeypatch, method):
+    model, done = f"huggingface:{tiny.make(tmp_path / 'base', dtype=torch.bfloat16)}", {}
+    for has_it in (False, True):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda has_it=has_it: has_it)
+        done[has_it] = train(model=model, method=method, out=str(has_it), steps=4, learning_rate=1e-3)
+    gains = [each.loss_before - each.loss_after for each in done.values()]
+    assert 0 < gains[0] != gains[1] == pytest.approx(gains[0], rel=0.2)
+
+
 def test_dpo_from_the_command_line_records_its_system_prompt(base, caredio, file_of):
     options = f"--model huggingface:{base} --method dpo --steps 3 --batch-size 1 --learning-rate 1e-3"
     result = caredio("train", file_of(ROWS), *options.split(), "--role-play", "--culture", "JP")
