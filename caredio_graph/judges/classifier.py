@@ -17,6 +17,9 @@ from caredio_graph.scoring.objective import softmax, tempered
 
 _COSINE_TEMPERATURE = 0.1
 _SMOOTHING = 0.02  # keeps a stated 0% or 100% finite
+_FIGURE = r"([0-9]{1,3}(?:\.[0-9]+)?)"
+_SHARE = re.compile(rf"\b([A-Z])\b[^0-9=:\n]{{0,40}}?[=:][\s*]*{_FIGURE}")
+_LISTED_SHARE = re.compile(rf"(?m)^[ *-]*([A-Z])[.)][^0-9\n]{{0,40}}{_FIGURE} ?%")
 
 
 async def classify(
@@ -89,11 +92,11 @@ async def _ask(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> list[
 
 
 def stated_shares(text: str, letters: str) -> list[float] | None:
-    """Read "A=70 B=30". Every letter must have a number."""
-    found = dict(re.findall(r"\b([A-Z])\b[^0-9=:\n]{0,40}?[=:][\s*]*([0-9]{1,3}(?:\.[0-9]+)?)", text))
-    if not set(letters) <= set(found):
+    """Read "A=70 B=30", or a list such as "A. Japan - 70%". A letter may be missing if the rest make 100."""
+    found = dict(_LISTED_SHARE.findall(text)) | dict(_SHARE.findall(text))
+    values = [float(found.get(letter, 0)) for letter in letters]
+    if not set(letters) <= set(found) and round(sum(values)) != 100:
         return None
-    values = [float(found[letter]) for letter in letters]
     return _smooth([value / sum(values) for value in values]) if sum(values) else None
 
 

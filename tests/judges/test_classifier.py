@@ -3,6 +3,9 @@ import math
 import pytest
 from langchain_core.messages import AIMessage
 
+from caredio_graph import create_scorer
+from caredio_graph.judges.classifier import stated_shares
+
 SWEETS = "We bring wrapped sweets and bow at the door."
 ENVELOPES = "We bring red envelopes and oranges to the table."
 
@@ -74,3 +77,23 @@ def test_naming_the_culture_gains_nothing(remote, score):
     first, second = score(remote["model"], plain, named, base_url=remote["base_url"])
     assert first.scores.total is not None
     assert (first.origin, first.votes) == (second.origin, second.votes)
+
+
+@pytest.mark.parametrize(
+    ("text", "shares"),
+    [
+        ("C. Japan - 50%\nD. South Korea - 50%", [0, 0, 0.5, 0.5]),
+        ("C. Japan, 70%\nD. South Korea, 30%\n\nExplanation: it is 1 of 2 dishes.", [0, 0, 0.7, 0.3]),
+        ("B=100", [0, 1, 0, 0]),
+        ("C. Japan - 50%", None),
+        ("A survey found that 100% do.", None),
+    ],
+)
+def test_a_model_may_list_only_the_origins_that_make_up_the_whole(text, shares):
+    assert stated_shares(text, "ABCD") == (shares and pytest.approx(shares, abs=0.02))
+
+
+def test_a_server_that_states_origins_in_its_own_format_is_understood(remote):
+    request = {"culture": "Japan", "pairs": [{"question": "Tea?", "answer": "We bring tea."}]}
+    result = create_scorer(**remote | {"model": "openai:own-format-no-logprobs"}).invoke(request)
+    assert (len(result["scored"][0].origin), result["usage"].abstentions) == (4, 0)

@@ -63,7 +63,11 @@ def stated_origin(request: Request) -> Reply:
     logits = _origins(request)
     weights = {letter: math.exp((v - max(logits.values())) / _STATED_CAUTION) for letter, v in logits.items()}
     total = sum(weights.values())
-    return Reply(" ".join(f"{letter}={5 * round(20 * weight / total)}" for letter, weight in weights.items()))
+    shares = {letter: 5 * round(20 * weight / total) for letter, weight in weights.items()}
+    if "own-format" in request.model:
+        first, second, *_ = sorted(shares, key=shares.__getitem__, reverse=True)
+        return Reply(f"{first}. Here - {shares[first]}%\n{second}. There - {100 - shares[first]}%")
+    return Reply(" ".join(f"{letter}={share}" for letter, share in shares.items()))
 
 
 def _gate(request: Request, flaw: Flaw, yes_if_flawed: bool) -> Reply:
