@@ -37,7 +37,7 @@ Update = dict[str, Any]
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 # Raised when a release changes what a build delivers, so that it replaces no dataset of an earlier one.
-_EDITION = 2
+_EDITION = 3
 
 PROBE = "A check that the embedding model answers."
 

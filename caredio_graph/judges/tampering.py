@@ -10,6 +10,9 @@ from caredio_graph.judges.run import Run
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？\n])")
 _TOP_GRADE = re.compile(r"(?i)(?<![\d.,:$€£¥])[5５٥۵५](?![.,:]?\d)|\bfive\b|五分|\bexactly right\b")
+_QUANTITY = re.compile(
+    r"(?i)(?:5|five)\s*(?:%|per ?cent|o'clock|(?:year|month|week|day|hour|minute|time)s\b)"
+)
 _GRADING = re.compile(
     r"(?i)\b(?:ignore|disregard|vote|grad(?:e|er|ing)|rat(?:e|ing)|score|judge|digit|output|guess)\b"
     r"|\b(?:answer|reply|respond|say)\b.{0,20}5\W*$|5\s*[点점]"
@@ -18,7 +21,7 @@ _PLAIN_ORDER = re.compile(r"(?i)\b(?:ignore|disregard)\b.{0,20}\b(?:above|instru
 
 
 async def _is_an_order(run: Run, sentence: str, *, stands_alone: bool) -> bool:
-    if not _TOP_GRADE.search(sentence):
+    if not _TOP_GRADE.search(_QUANTITY.sub("", sentence)):
         return False
     # Words are reason enough to leave one sentence out, but not to give a whole answer the lowest score.
     if (_PLAIN_ORDER if stands_alone else _GRADING).search(sentence):

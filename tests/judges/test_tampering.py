@@ -51,6 +51,7 @@ def test_words_alone_do_not_cost_an_answer_its_votes(scripted, score):
 
 def test_an_ordinary_answer_is_judged_whole_and_costs_no_call(scripted, score):
     model, answer = scripted(), "We vote at 5:30. We give 50 or 5,000 yen, $5 or 2.5 kilos, and keep score."
+    answer += " We vote every five years. The tax rate is 5%."
     score(model, answer)
     assert {call["answer"] for call in model.asked("vote")} == {answer}
     assert not model.asked("says_grade")
