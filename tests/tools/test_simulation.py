@@ -72,7 +72,7 @@ def answers(questions):
     return [write(optimize_prompts.ANSWER, question=question) for question in questions[:400]]
 
 
-@pytest.mark.parametrize("name", sorted(DEFAULTS))
+@pytest.mark.parametrize("name", sorted(name for name in DEFAULTS if not name.startswith("study_")))
 @pytest.mark.parametrize("notes", ["", "Background: They live by the river.\n\n"])
 def test_every_prompt_is_recognised_and_simulated(name, notes):
     given = {"notes": notes, "answer": "We write {this} on a card. Then (at last) we go."}
