@@ -1,6 +1,7 @@
 """Checking that a model wrote in the language that it was asked for."""
 
 import re
+import threading
 import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ from caredio_graph.cultures.locales import english
 _MIN_SHARE = 0.7
 # On a short sentence the detector is unsure, so the language need only be this near its first choice.
 _MIN_ODDS = 0.2
+_loading = threading.Lock()
 
 # The first word of the Unicode names of a script's letters, where it is not the script's English name.
 _LETTERS = {
@@ -96,7 +98,9 @@ def _is_in_language(sentence: str, language: str) -> bool:
     # Romanised terms mislead the detector, and most English never needs it loaded.
     if language == "en" and len(english_words) >= min(3, len(sentence.split()) / 6):
         return True
-    odds: dict[str, float] = dict(_detector().rank(sentence))
+    with _loading:  # or each thread that comes meanwhile unpacks a detector of its own
+        detector = _detector()
+    odds: dict[str, float] = dict(detector.rank(sentence))
     best = max(odds, key=odds.__getitem__)
     family = next((family for family in _FAMILIES if language in family), {language})
     if best in family:
