@@ -9,6 +9,7 @@ from langchain_core.runnables import Runnable
 from langgraph.pregel import Pregel
 
 from caredio_graph.cultures import Culture
+from caredio_graph.evaluate import cells
 from caredio_graph.files import fields
 from caredio_graph.files.columns import CULTURE, MESSAGES, QUESTION
 from caredio_graph.files.reading import Check, read
@@ -55,7 +56,7 @@ def read_cases(path: Path, check: Check | None = None) -> list[dict[str, Any]]:
     """Each row's question, and any approved answer and culture."""
 
     def case(row: Any) -> dict[str, Any]:
-        culture = fields.take(dict(row), CULTURE) if isinstance(row, dict) else None
+        culture = cells.optional(row, *CULTURE)
         return {**fields.kept_question(row), "culture": fields.as_text(culture, "culture", MAX_CULTURE_CHARS)}
 
     return read(path, "questions", case, [QUESTION + MESSAGES], MAX_POOL, check)

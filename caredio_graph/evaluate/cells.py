@@ -10,13 +10,13 @@ from caredio_graph.records import MAX_ANSWER_CHARS, InputError
 def value(row: Any, *names: str) -> Any:
     if not isinstance(row, dict):
         raise InputError(f"must be an object with '{names[0]}'. Check that this is the benchmark's file.")
-    if (found := fields.take(dict(row), names)) is None:
+    if (found := optional(row, *names)) is None:
         raise InputError(f"has no '{names[0]}'. Check that this is the benchmark's file.")
     return found
 
 
-def optional(row: Any, name: str) -> Any:
-    return fields.take(dict(row), (name,)) if isinstance(row, dict) else None
+def optional(row: Any, *names: str) -> Any:
+    return fields.take(dict(row), names) if isinstance(row, dict) else None
 
 
 def text(row: Any, *names: str) -> str:

@@ -6,8 +6,6 @@ is a sum over its words, so that vectors and fingerprints agree as they do in re
 
 import json
 import random
-import resource
-import sys
 import time
 from collections import defaultdict
 from dataclasses import replace
@@ -31,10 +29,10 @@ from caredio_graph.scoring.likeness import (
     nearest_alike,
 )
 from caredio_graph.scoring.objective import Vectors, unit
+from tools.benchmark.memory import peak_mb
 
 _COPIES = 0.1
 _BENCHMARK = 5_000
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def _texts(source: list[str], count: int, rng: random.Random) -> list[str]:
@@ -97,7 +95,7 @@ def main(
         "mean_characters": round(sum(map(len, texts)) / prompts),
         "wall_seconds": round(time.perf_counter() - wall, 1),
         "cpu_seconds": round(time.process_time() - cpu, 1),
-        "peak_memory_mb": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT / 1e6),
+        "peak_memory_mb": round(peak_mb()),
         "duplicates": len(found),
     }
     if split:

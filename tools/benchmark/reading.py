@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import string
 import subprocess
 import sys
@@ -15,16 +14,12 @@ import typer
 from caredio_graph.files import read_pairs, read_prompts
 from caredio_graph.files.sheets import write_sheet
 from caredio_graph.settings import MAX_PAIRS
+from tools.benchmark.memory import peak_mb
 
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 _COLUMNS = ("question", "answer", "culture")
 _FORMATS = (".jsonl", ".json", ".csv", ".tsv", ".xlsx", ".txt")
 
 app = typer.Typer()
-
-
-def _peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT / 1e6
 
 
 @app.command(hidden=True)
@@ -47,14 +42,14 @@ def write(path: Path, count: int) -> None:
 
 @app.command(hidden=True)
 def read(path: Path) -> None:
-    before, started = _peak_mb(), time.process_time()
+    before, started = peak_mb(), time.process_time()
     rows = read_prompts(path) if path.suffix == ".txt" else read_pairs(path)
     figures = {
         "format": path.suffix,
         "rows": len(rows),
         "file_mb": round(path.stat().st_size / 1e6, 1),
         "cpu_seconds": round(time.process_time() - started, 2),
-        "added_memory_mb": round(_peak_mb() - before),
+        "added_memory_mb": round(peak_mb() - before),
     }
     print(json.dumps(figures))
 

@@ -10,11 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tools.benchmark.job import MODEL
+from tools.benchmark.memory import peak_mb
 from tools.benchmark.results import Row, ratios
 from tools.benchmark.server import ROOT, Server
-
-# The unit of ru_maxrss, in bytes.
-_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def _measure(server: Server, cultures: Sequence[str], samples: int, concurrency: int) -> Row:
@@ -37,7 +35,7 @@ def _measure(server: Server, cultures: Sequence[str], samples: int, concurrency:
             "calls": server.stats()["calls"],
             "wall_seconds": wall,
             "cpu_seconds": usage.ru_utime + usage.ru_stime,
-            "peak_memory_mb": usage.ru_maxrss * _RSS_UNIT / 1e6,
+            "peak_memory_mb": peak_mb(usage),
             "disk_mb": sum(path.stat().st_size for path in workspace.rglob("*") if path.is_file()) / 1e6,
             "concurrency": concurrency,
             "simulation": asdict(server.simulation),
