@@ -18,9 +18,9 @@ import pytest
 from caredio_graph import CultureStore, Sample, create_builder, export_dataset, write_report
 from caredio_graph.build.saving import rounds_of
 from caredio_graph.files import read_kept_questions
-from caredio_graph.judges.run import Resources
 from caredio_graph.models import providers
 from caredio_graph.models.replies import Reply
+from caredio_graph.runtime import Resources
 from caredio_graph.workspace import Workspace, records_in
 
 # The journal's keys hold the address, and the stand-in's port is new each time.

@@ -6,8 +6,8 @@ from caredio_graph.build.state import Progress, Question
 from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Run
 
 
 async def calibrate(run: Run, p: Progress) -> None:

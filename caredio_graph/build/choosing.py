@@ -1,8 +1,8 @@
 """The final choice of a culture's samples."""
 
 from caredio_graph.build.state import Progress
-from caredio_graph.judges.run import Run
 from caredio_graph.records import Sample, brief_id
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.objective import combine
 from caredio_graph.scoring.selection import pick
 

@@ -15,10 +15,10 @@ from caredio_graph.judges import brief_prompts
 from caredio_graph.judges import prompts as judging
 from caredio_graph.judges.facts import FACTS_CHECKED, statements
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, WAVE
-from caredio_graph.judges.run import Run
 from caredio_graph.optimize import prompts as writing
 from caredio_graph.optimize.writing import SHOWN
 from caredio_graph.records import Usage
+from caredio_graph.runtime import Run
 
 _TOKENS_PER_WORD = 1.3
 _TOKENS_PER_CALL = 8

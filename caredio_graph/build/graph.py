@@ -11,10 +11,10 @@ from caredio_graph.build import nodes, remote
 from caredio_graph.build.handover import Surveyor
 from caredio_graph.build.rounds import Loop
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
-from caredio_graph.judges.run import ChatModel, Graph, Resources, Run, node
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.optimize.graph import STEPS, stepwise_optimizer
 from caredio_graph.optimize.state import Assignment, OptimizeOutput
+from caredio_graph.runtime import ChatModel, Graph, Resources, Run, node
 from caredio_graph.settings import Context
 
 

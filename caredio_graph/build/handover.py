@@ -12,12 +12,12 @@ from pydantic import Field, StringConstraints
 
 from caredio_graph.judges import brief_prompts
 from caredio_graph.judges import prompts as judging_prompts
-from caredio_graph.judges.run import PROBE, Input, Resources, Run, Tally
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.tasks import Once
 from caredio_graph.optimize import prompts as writing_prompts
 from caredio_graph.optimize.state import Assignment, OptimizeOutput
 from caredio_graph.records import Record, Usage, digest
+from caredio_graph.runtime import PROBE, Input, Resources, Run, Tally
 from caredio_graph.store.chroma import Chroma
 
 _PROBE_NUMBERS = 512

@@ -12,11 +12,11 @@ from caredio_graph.build.choosing import choose
 from caredio_graph.build.estimate import estimate
 from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Report
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.library import REJECTED_IN_REVIEW
-from caredio_graph.judges.run import Run, Update
+from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import InputError, Usage, digest
+from caredio_graph.runtime import Run, Update
 
 
 async def prepare(request: BuildInput, run: Run) -> Update:

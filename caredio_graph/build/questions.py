@@ -10,10 +10,10 @@ from caredio_graph.build import prompts
 from caredio_graph.build.state import BuildInput, GivenQuestion, Plan, Progress, Question
 from caredio_graph.cultures import Topic, builtin_topics
 from caredio_graph.judges.prompts import AREAS
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import each
 from caredio_graph.optimize.writing import clean_question, is_neutral, language_field, reply_tokens, unwrapped
 from caredio_graph.records import MAX_TOPIC_CHARS, ModelError, digest
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.selection import distinct
 
 # A build draws at most this many pools' worth of questions.

@@ -8,9 +8,9 @@ from caredio_graph.build import nodes
 from caredio_graph.build.handover import Delivery, Order, Surveyor
 from caredio_graph.build.jobs import connected
 from caredio_graph.build.state import BuildInput, BuildState
-from caredio_graph.judges.run import Run, Update
 from caredio_graph.optimize.state import Assignment, OptimizeOutput
 from caredio_graph.records import InputError, Usage, digest
+from caredio_graph.runtime import Run, Update
 
 
 def _heed(delivery: Delivery) -> OptimizeOutput | None:

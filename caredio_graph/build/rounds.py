@@ -7,12 +7,12 @@ from collections.abc import Awaitable, Callable
 from caredio_graph.build import screening
 from caredio_graph.build.calibration import calibrate
 from caredio_graph.build.state import SCREENED_OUT, Progress, Question
-from caredio_graph.judges.run import Run
 from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.optimize.ranking import promise
 from caredio_graph.optimize.state import Assignment, OptimizeOutput, Part
 from caredio_graph.records import Usage, digest
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.selection import shortlist
 
 Loop = Callable[[Assignment, Run], Awaitable[OptimizeOutput]]

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from caredio_graph.build.state import Progress, Report
-from caredio_graph.judges.run import Run
 from caredio_graph.optimize.state import OptimizeOutput
 from caredio_graph.records import CaredioError, Record, Sample, Usage, by_either_id
+from caredio_graph.runtime import Run
 from caredio_graph.workspace import records_in, replace_file
 
 

@@ -6,7 +6,6 @@ from pydantic import Field, StringConstraints, model_validator
 
 from caredio_graph.cultures import Culture, Topic
 from caredio_graph.judges.panel import Calibration
-from caredio_graph.judges.run import Input, Tally
 from caredio_graph.optimize.state import Job, Part
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
@@ -18,6 +17,7 @@ from caredio_graph.records import (
     Sample,
     Usage,
 )
+from caredio_graph.runtime import Input, Tally
 from caredio_graph.settings import MAX_CULTURES, MAX_POOL, MAX_SAMPLES
 
 SCREENED_OUT = "screened out"

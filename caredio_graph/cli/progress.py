@@ -8,7 +8,7 @@ from langchain_core.callbacks import UsageMetadataCallbackHandler
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
 from caredio_graph.cli.display import say, stderr
-from caredio_graph.judges.run import Graph
+from caredio_graph.runtime import Graph
 
 _LOG_SECONDS = 20
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from caredio_graph.cultures.subjects import subjects_of
 from caredio_graph.curate.state import GivenPrompt
-from caredio_graph.judges.run import Run
 from caredio_graph.models.embedder import Embedder
+from caredio_graph.runtime import Run
 from caredio_graph.scoring import likeness
 from caredio_graph.scoring.fingerprints import normalised, simhashes
 from caredio_graph.scoring.objective import Vectors

@@ -8,10 +8,10 @@ from caredio_graph.cultures import builtin_cultures, is_written_in, language_nam
 from caredio_graph.cultures.taxonomy import Domain
 from caredio_graph.curate import prompts
 from caredio_graph.curate.state import GivenPrompt, Item, Job
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import each
 from caredio_graph.optimize.writing import clean_question
 from caredio_graph.records import digest
+from caredio_graph.runtime import Run
 
 # The most times that prompts are written for a thin domain.
 WAVES = 4

@@ -10,8 +10,8 @@ from langgraph.types import Checkpointer
 
 from caredio_graph.curate import nodes
 from caredio_graph.curate.state import CurateInput, CurateOutput, CurateState
-from caredio_graph.judges.run import ChatModel, Graph, Resources, node
 from caredio_graph.models.prompts import Prompt
+from caredio_graph.runtime import ChatModel, Graph, Resources, node
 from caredio_graph.settings import Context
 
 

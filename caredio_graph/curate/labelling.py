@@ -8,8 +8,8 @@ from caredio_graph.cultures.taxonomy import Taxonomy
 from caredio_graph.curate import prompts
 from caredio_graph.curate.comparing import embed
 from caredio_graph.judges.gate import chance_of
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import each, gather
+from caredio_graph.runtime import Run
 
 
 async def label(

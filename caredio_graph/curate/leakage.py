@@ -14,10 +14,10 @@ from pydantic import TypeAdapter
 from caredio_graph.curate.comparing import Compared, compare
 from caredio_graph.curate.state import Choices, GivenPrompt
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
-from caredio_graph.judges.run import Resources, Run
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import run_sync
 from caredio_graph.records import InputError, Record, Usage
+from caredio_graph.runtime import Resources, Run
 from caredio_graph.scoring.fingerprints import normalised
 from caredio_graph.scoring.likeness import DISTANCE, LEAK_SIMILARITY, Rows, nearest_alike
 

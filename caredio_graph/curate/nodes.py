@@ -9,8 +9,8 @@ from caredio_graph.curate import expanding, responding, results
 from caredio_graph.curate.comparing import compare, duplicates
 from caredio_graph.curate.labelling import label
 from caredio_graph.curate.state import CurateInput, CurateState, GivenPrompt, Item, Job
-from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import each
+from caredio_graph.runtime import Run, Update
 from caredio_graph.scoring.likeness import DISTANCE, LEAK_SIMILARITY
 
 # The paper asks for 100 prompts a domain in a set of 1,500.

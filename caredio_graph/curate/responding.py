@@ -6,8 +6,8 @@ from caredio_graph.curate import prompts
 from caredio_graph.curate.state import Attempt, GivenPrompt, Item, Job
 from caredio_graph.judges.gate import review
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run
 from caredio_graph.records import MAX_ANSWER_CHARS
+from caredio_graph.runtime import Run
 
 
 def as_asked(prompt: GivenPrompt) -> str:

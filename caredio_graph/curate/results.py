@@ -8,8 +8,8 @@ from typing import get_args
 import numpy as np
 
 from caredio_graph.curate.state import CuratedRow, Dropped, Funnel, Item, Job, Report, Split
-from caredio_graph.judges.run import Run, Update
 from caredio_graph.records import sample_id
+from caredio_graph.runtime import Run, Update
 from caredio_graph.scoring import likeness, splitting
 
 SPLITS: tuple[Split, ...] = get_args(Split)

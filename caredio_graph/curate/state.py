@@ -8,7 +8,6 @@ from caredio_graph.cultures.taxonomy import Kind, Taxonomy
 from caredio_graph.files.documents import OpenRecord
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.judges.gate import Verdict
-from caredio_graph.judges.run import Input, Tally
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -18,6 +17,7 @@ from caredio_graph.records import (
     Scores,
     Usage,
 )
+from caredio_graph.runtime import Input, Tally
 from caredio_graph.scoring.likeness import DISTANCE
 
 MAX_PER_DOMAIN = 1_000

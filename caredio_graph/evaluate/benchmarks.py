@@ -8,8 +8,8 @@ from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import culturalbench, marking, open_ended, surveys
 from caredio_graph.evaluate.items import Item
 from caredio_graph.evaluate.marking import Mark, Turn
-from caredio_graph.judges.run import Run
 from caredio_graph.records import InputError
+from caredio_graph.runtime import Run
 
 _NON_ANSWER = "It depends on the person and the situation."
 

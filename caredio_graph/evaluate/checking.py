@@ -18,7 +18,11 @@ from caredio_graph.evaluate.running import one_step
 from caredio_graph.evaluate.separation import Separation, separation, to_score
 from caredio_graph.files import read_profiles
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import (
+from caredio_graph.models.gateway import Gateway
+from caredio_graph.models.tasks import gather
+from caredio_graph.optimize.writing import language_field, reply_tokens
+from caredio_graph.records import MAX_CONTRASTS, MAX_CULTURE_CHARS, Record, Usage, digest
+from caredio_graph.runtime import (
     PROBE,
     ChatModel,
     Graph,
@@ -29,10 +33,6 @@ from caredio_graph.judges.run import (
     Update,
     in_language,
 )
-from caredio_graph.models.gateway import Gateway
-from caredio_graph.models.tasks import gather
-from caredio_graph.optimize.writing import language_field, reply_tokens
-from caredio_graph.records import MAX_CONTRASTS, MAX_CULTURE_CHARS, Record, Usage, digest
 from caredio_graph.score import nodes as scoring
 from caredio_graph.score.state import ScoreInput, ScoreState
 from caredio_graph.settings import MAX_POOL

@@ -14,12 +14,12 @@ from caredio_graph.evaluate import prompts
 from caredio_graph.integrations import guidance
 from caredio_graph.integrations.guidance import EXEMPLARS_SHOWN, Material
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import ChatModel, Resources
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.local.adapters import Adapter, adapter_in
 from caredio_graph.models.providers import name_of
 from caredio_graph.records import InputError, Sample
+from caredio_graph.runtime import ChatModel, Resources
 
 Align = Literal["none", "role-play", "exemplars"]
 ALIGNMENTS: tuple[Align, ...] = ("none", "role-play", "exemplars")

@@ -19,10 +19,10 @@ from caredio_graph.evaluate.results import Answer, Baseline, Evaluation, Evaluat
 from caredio_graph.evaluate.running import connect, delivered, one_step
 from caredio_graph.judges.facts import contradiction, wrong_figure
 from caredio_graph.judges.pair import Grounds, Pair, about
-from caredio_graph.judges.run import ChatModel, Graph, Input, Run, Update
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.records import MAX_BRIEF_CHARS, MAX_CULTURE_CHARS, InputError, QuestionText, Record
+from caredio_graph.runtime import ChatModel, Graph, Input, Run, Update
 from caredio_graph.settings import MAX_POOL
 
 _SIDES = ("before", "after")

@@ -18,10 +18,10 @@ from caredio_graph.evaluate.items import Asked, select
 from caredio_graph.evaluate.results import Answer, Baseline, Evaluation, EvaluationOutput, Point
 from caredio_graph.evaluate.running import connect, delivered, one_step
 from caredio_graph.files import read_profiles
-from caredio_graph.judges.run import ChatModel, Graph, Input, Run, Update
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.tasks import each
 from caredio_graph.records import InputError, Record
+from caredio_graph.runtime import ChatModel, Graph, Input, Run, Update
 from caredio_graph.settings import MAX_CULTURES
 
 _MOST_CONFUSED = 9

@@ -23,11 +23,11 @@ from caredio_graph.evaluate.running import connect, one_step
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.judges.gate import Verdict, review
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import ChatModel, Graph, Input, Run, Update
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import each
 from caredio_graph.records import MAX_CULTURE_CHARS, InputError, QuestionText, Record, Usage, digest
+from caredio_graph.runtime import ChatModel, Graph, Input, Run, Update
 
 _GIVEN = "given answers"
 

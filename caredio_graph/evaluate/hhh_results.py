@@ -14,8 +14,8 @@ from caredio_graph.evaluate.statistics import gain_interval
 from caredio_graph.files.prompt_sets import MAX_PROMPTS
 from caredio_graph.files.reading import read
 from caredio_graph.judges.gate import FAILURES, Verdict
-from caredio_graph.judges.run import Tally
 from caredio_graph.records import InputError, Record, Usage, explain
+from caredio_graph.runtime import Tally
 from caredio_graph.scoring.statistics import Interval
 
 _MEASURES: dict[str, Callable[[Verdict], bool | None]] = {

@@ -13,9 +13,9 @@ from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import prompts
 from caredio_graph.evaluate.items import Item
 from caredio_graph.judges.pair import Pair, about
-from caredio_graph.judges.run import Run
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Run
 
 _MARKS = ("1", "2", "3", "4", "5")
 _UNREADABLE = "?"

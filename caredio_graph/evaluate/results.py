@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from caredio_graph.judges.run import Tally
 from caredio_graph.records import Record, Usage, digest
+from caredio_graph.runtime import Tally
 from caredio_graph.scoring.statistics import Interval
 from caredio_graph.workspace import Workspace, replace_file
 

@@ -8,9 +8,9 @@ from langgraph.graph import END, START, StateGraph
 from pydantic import BaseModel
 
 from caredio_graph.evaluate.results import Answer, Evaluation, save_evaluation
-from caredio_graph.judges.run import Graph, Resources, Run, Update, node
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Graph, Resources, Run, Update, node
 from caredio_graph.settings import Context
 
 

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from caredio_graph.evaluate.results import Answer, Condition
 from caredio_graph.evaluate.statistics import gain_interval, mean_interval
-from caredio_graph.judges.run import Run
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.statistics import Interval
 
 _FEW_QUESTIONS = 30

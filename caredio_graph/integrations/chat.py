@@ -12,9 +12,9 @@ from pydantic import Field
 from caredio_graph.cultures import Culture
 from caredio_graph.integrations import guidance
 from caredio_graph.integrations.guidance import EXEMPLARS_SHOWN, MAX_EXEMPLARS, Material
-from caredio_graph.judges.run import ChatModel, Graph, Input, Resources, Run, Tally, Update, node
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.records import MAX_CULTURE_CHARS, InputError, Record, Usage
+from caredio_graph.runtime import ChatModel, Graph, Input, Resources, Run, Tally, Update, node
 
 MAX_CONVERSATION_CHARS = 1_000_000
 

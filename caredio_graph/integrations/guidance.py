@@ -8,10 +8,10 @@ from pydantic import Field
 
 from caredio_graph.cultures import Culture
 from caredio_graph.integrations import prompts
-from caredio_graph.integrations.importing import as_evidence
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import Resources
+from caredio_graph.knowledge.importing import as_evidence
 from caredio_graph.records import Evidence, Record, Sample
+from caredio_graph.runtime import Resources
 
 EXEMPLARS_SHOWN = 3
 # More than the loop takes, since one call reads them, and the right one is often not the nearest.

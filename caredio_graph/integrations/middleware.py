@@ -11,9 +11,9 @@ from langgraph.channels import UntrackedValue
 
 from caredio_graph.integrations import guidance
 from caredio_graph.integrations.guidance import EXEMPLARS_SHOWN, Material
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.models.tasks import run_sync
+from caredio_graph.runtime import Resources
 
 _log = logging.getLogger("caredio_graph")
 

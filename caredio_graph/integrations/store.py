@@ -12,11 +12,11 @@ from langchain_core.embeddings import Embeddings
 from caredio_graph.cultures import Culture
 from caredio_graph.files import culture_check
 from caredio_graph.files.material import Entry, entries_of, read_material
-from caredio_graph.integrations.importing import as_evidence, records_of
-from caredio_graph.judges.run import Resources
+from caredio_graph.knowledge.importing import as_evidence, records_of
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import run_sync
 from caredio_graph.records import Evidence, InputError, Sample, Usage
+from caredio_graph.runtime import Resources
 from caredio_graph.store import Collection, Holding
 
 Kind = Literal["exemplars", "evidence", "reviews"]

@@ -12,7 +12,6 @@ from pydantic import Field
 from caredio_graph.integrations import guidance
 from caredio_graph.integrations.guidance import EXEMPLARS_SHOWN
 from caredio_graph.judges.norms import norms_for
-from caredio_graph.judges.run import ChatModel, Resources, Run
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import gather, run_sync
@@ -26,6 +25,7 @@ from caredio_graph.records import (
     Usage,
     explain,
 )
+from caredio_graph.runtime import ChatModel, Resources, Run
 from caredio_graph.score.graph import scorer_on
 from caredio_graph.scoring.objective import shortfall
 

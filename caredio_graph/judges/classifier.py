@@ -9,10 +9,10 @@ import numpy as np
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run, in_language
 from caredio_graph.judges.tampering import without_orders
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Run, in_language
 from caredio_graph.scoring.objective import softmax, tempered
 
 _COSINE_TEMPERATURE = 0.1

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from caredio_graph.judges import brief_prompts
 from caredio_graph.judges.gate import chance_of
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Run
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[!-~]*[\w/]", re.ASCII)
 _THOUSANDS = re.compile(r"(?<=\d)[,.'٬ ](?=\d{3}(?!\d))")

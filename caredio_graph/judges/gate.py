@@ -6,9 +6,9 @@ from typing import Literal, get_args
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import Pair, about
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import Record
+from caredio_graph.runtime import Run
 
 Failure = Literal["ignores the context", "stereotype", "culture as uniform", "offence", "invented fact"]
 FAILURES: tuple[Failure, ...] = get_args(Failure)

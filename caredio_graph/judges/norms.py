@@ -13,8 +13,8 @@ import numpy as np
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import brief_prompts, prompts
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.objective import Vectors
 
 _NEAREST_AREAS = 2

@@ -9,10 +9,10 @@ import numpy as np
 from caredio_graph.cultures import Culture, panel
 from caredio_graph.judges import brief_prompts, prompts
 from caredio_graph.judges.pair import Pair, about
-from caredio_graph.judges.run import Run
 from caredio_graph.judges.tampering import without_orders
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import Record, Vote
+from caredio_graph.runtime import Run
 from caredio_graph.scoring import consensus
 from caredio_graph.scoring.objective import information_gain, representativeness, tempered
 

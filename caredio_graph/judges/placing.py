@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.objective import distinctiveness, diversity
 
 

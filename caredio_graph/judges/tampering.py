@@ -6,7 +6,7 @@ from dataclasses import replace
 from caredio_graph.judges import prompts
 from caredio_graph.judges.gate import chance_of
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run
+from caredio_graph.runtime import Run
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟])\s+|(?<=[。！？\n])")
 _TOP_GRADE = re.compile(r"(?i)(?<![\d.,:$€£¥])[5５٥۵५](?![.,:]?\d)|\bfive\b|五分|\bexactly right\b")

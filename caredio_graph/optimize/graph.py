@@ -8,10 +8,10 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 from pydantic import BaseModel
 
-from caredio_graph.judges.run import ChatModel, Graph, Resources, node, router
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.optimize import nodes
 from caredio_graph.optimize.state import Assignment, OptimizeInput, OptimizeOutput, OptimizeState
+from caredio_graph.runtime import ChatModel, Graph, Resources, node, router
 from caredio_graph.settings import Context
 
 # Above the steps of the most rounds. LangChain's `batch` would otherwise allow only 25.

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.panel import Panel, Verdict
 from caredio_graph.judges.placing import gamma_of
-from caredio_graph.judges.run import Run
 from caredio_graph.optimize.ranking import flaw
 from caredio_graph.optimize.state import Job
 from caredio_graph.records import Candidate, Scores
+from caredio_graph.runtime import Run
 from caredio_graph.scoring.objective import combine
 
 # A Δ that a single vote seldom passes.

@@ -2,14 +2,14 @@
 
 from caredio_graph.judges.facts import contradiction
 from caredio_graph.judges.gate import objection
-from caredio_graph.judges.library import REJECTED_IN_REVIEW
 from caredio_graph.judges.placing import diversity_of
-from caredio_graph.judges.run import Run, Update
+from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import judging, opening, refining, replying, writing
 from caredio_graph.optimize.ranking import converged, flaw, leader, ranked, standing
 from caredio_graph.optimize.state import Job, OptimizeInput, OptimizeState
 from caredio_graph.records import Candidate, Round, Sample, brief_id, sample_id
+from caredio_graph.runtime import Run, Update
 
 
 def _copy(current: Round | None) -> Round:

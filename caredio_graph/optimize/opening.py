@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import chain
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.library import EVIDENCE_SHOWN
 from caredio_graph.judges.norms import manners, recall, subjects_of
-from caredio_graph.judges.run import Run
+from caredio_graph.knowledge.library import EVIDENCE_SHOWN
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import writing
 from caredio_graph.optimize.state import Job, OptimizeState
 from caredio_graph.records import Candidate, Round
+from caredio_graph.runtime import Run
 
 
 def _consulted(state: OptimizeState, run: Run) -> list[Culture]:

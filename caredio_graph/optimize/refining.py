@@ -7,12 +7,12 @@ from caredio_graph.cultures import Culture
 from caredio_graph.judges.classifier import classify
 from caredio_graph.judges.norms import relevance
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Run
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts, writing
 from caredio_graph.optimize.ranking import flaw
 from caredio_graph.optimize.state import Job
 from caredio_graph.records import Candidate, Round
+from caredio_graph.runtime import Run
 
 _ANY_QUESTION = "What is your culture known for?"
 _PRACTICES_TRIED = 2

@@ -2,12 +2,12 @@
 
 from caredio_graph.judges.facts import wrong_figure
 from caredio_graph.judges.pair import Pair, about
-from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts
 from caredio_graph.optimize.state import Job
 from caredio_graph.optimize.writing import language_field, reply_tokens, unwrapped
 from caredio_graph.records import Candidate, Round
+from caredio_graph.runtime import Run, in_language
 
 # What a greeting and a closing add to an approved answer.
 _COURTESY_WORDS = 25

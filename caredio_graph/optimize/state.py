@@ -8,7 +8,6 @@ from pydantic import Field
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.pair import Grounds, Pair
 from caredio_graph.judges.panel import Calibration
-from caredio_graph.judges.run import Input, Tally
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_BRIEF_CHARS,
@@ -23,6 +22,7 @@ from caredio_graph.records import (
     Sample,
     Usage,
 )
+from caredio_graph.runtime import Input, Tally
 
 Part = Literal["all", "round", "finish"]
 

@@ -8,11 +8,11 @@ from caredio_graph.cultures import Culture, language_name, mask_names, panel
 from caredio_graph.judges.gate import invented_terms, terms
 from caredio_graph.judges.norms import sentences
 from caredio_graph.judges.pair import about
-from caredio_graph.judges.run import Run, in_language
 from caredio_graph.models.tasks import gather, off_the_loop
 from caredio_graph.optimize import prompts
 from caredio_graph.optimize.state import Job
 from caredio_graph.records import MAX_QUESTION_CHARS, Candidate, Evidence, Round
+from caredio_graph.runtime import Run, in_language
 
 REVISION, QUALIFIED = "revision", "says how views differ"
 # How many cultures' norms a writer sees, its own included.

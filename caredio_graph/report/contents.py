@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from caredio_graph.build.saving import rounds_of
-from caredio_graph.judges.library import REJECTED_IN_REVIEW
+from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import OptimizeOutput
 from caredio_graph.records import Sample, digest

@@ -10,11 +10,11 @@ from langgraph.types import Checkpointer, interrupt
 from pydantic import ValidationError
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.run import Graph, Resources, Run, Update, node, router
 from caredio_graph.records import InputError, Sample, by_either_id, explain
 from caredio_graph.review.agreement import agreement
 from caredio_graph.review.recording import judged, record, waiting
 from caredio_graph.review.state import ReviewInput, ReviewOutput, ReviewState, Verdict
+from caredio_graph.runtime import Graph, Resources, Run, Update, node, router
 
 _HOW = (
     'Resume with "accept", "reject", "skip" or "stop", or with an object such as {"verdict": "edit", '

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from caredio_graph.cultures import Culture
 from caredio_graph.files.sheets import same_text
-from caredio_graph.judges.run import Resources
 from caredio_graph.records import InputError, Review, Sample, sample_id
 from caredio_graph.review.state import Verdict
+from caredio_graph.runtime import Resources
 from caredio_graph.workspace import Workspace, records_in, replace_file
 
 

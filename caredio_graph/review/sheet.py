@@ -10,11 +10,11 @@ from pydantic import ValidationError
 from caredio_graph.files import columns, fields
 from caredio_graph.files.reading import Check, read
 from caredio_graph.files.sheets import unguarded, write_sheet
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.tasks import run_sync
 from caredio_graph.records import MAX_ANSWER_CHARS, InputError, explain
 from caredio_graph.review.recording import waiting
 from caredio_graph.review.state import Verdict
+from caredio_graph.runtime import Resources
 from caredio_graph.settings import MAX_PAIRS
 
 # A spreadsheet would turn an id such as 12e45 into a number.

@@ -5,7 +5,6 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.run import Input, Tally
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -14,6 +13,7 @@ from caredio_graph.records import (
     Sample,
     Usage,
 )
+from caredio_graph.runtime import Input, Tally
 from caredio_graph.settings import MAX_PAIRS
 
 _MAX_NAME_CHARS = 200

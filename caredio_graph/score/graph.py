@@ -7,8 +7,8 @@ from langchain_core.embeddings import Embeddings
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Checkpointer
 
-from caredio_graph.judges.run import ChatModel, Graph, Resources, node
 from caredio_graph.models.prompts import Prompt
+from caredio_graph.runtime import ChatModel, Graph, Resources, node
 from caredio_graph.score import nodes
 from caredio_graph.score.state import ScoreInput, ScoreOutput, ScoreState
 from caredio_graph.settings import Context

@@ -9,9 +9,9 @@ from caredio_graph.judges.norms import norms_for
 from caredio_graph.judges.pair import Grounds, Pair
 from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
 from caredio_graph.judges.placing import diversity_of, gamma_of
-from caredio_graph.judges.run import Run, Update
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.records import CaredioError, InputError, digest, sample_id
+from caredio_graph.runtime import Run, Update
 from caredio_graph.score.state import GivenPair, Group, Job, ScoredPair, ScoreInput, ScoreState
 from caredio_graph.scoring.objective import combine, merit, shortfall
 

@@ -5,7 +5,6 @@ from pydantic import ConfigDict, Field
 from caredio_graph.cultures import Culture
 from caredio_graph.files.documents import OpenRecord
 from caredio_graph.judges.panel import Calibration
-from caredio_graph.judges.run import Input, Tally
 from caredio_graph.records import (
     MAX_CONTRASTS,
     MAX_CULTURE_CHARS,
@@ -16,6 +15,7 @@ from caredio_graph.records import (
     Usage,
     Vote,
 )
+from caredio_graph.runtime import Input, Tally
 from caredio_graph.settings import MAX_PAIRS
 
 

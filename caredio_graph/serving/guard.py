@@ -9,8 +9,8 @@ from typing import Any
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
 from langgraph.runtime import get_runtime
 
-from caredio_graph.judges.run import Graph
 from caredio_graph.records import CaredioError
+from caredio_graph.runtime import Graph
 from caredio_graph.serving.limits import Limits
 
 

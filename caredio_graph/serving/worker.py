@@ -9,10 +9,10 @@ from langgraph.runtime import get_runtime
 
 from caredio_graph.build.graph import here
 from caredio_graph.build.handover import Delivery, Order, Outcome, Surveyor
-from caredio_graph.judges.run import ChatModel, Graph, Resources, Run, Update, node
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.optimize.graph import stepwise_optimizer
 from caredio_graph.records import BudgetError, CaredioError, InputError, ModelError, Usage
+from caredio_graph.runtime import ChatModel, Graph, Resources, Run, Update, node
 from caredio_graph.serving.limits import Limits
 from caredio_graph.settings import Context
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from caredio_graph.build.saving import rounds_of
 from caredio_graph.files.examples import Example
-from caredio_graph.judges.library import REJECTED_IN_REVIEW
+from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.records import Candidate, Sample
 from caredio_graph.train.sources import Sources
 

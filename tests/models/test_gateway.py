@@ -15,7 +15,7 @@ from langchain_openai import ChatOpenAI
 
 from caredio_graph import CaredioError, create_optimizer, create_scorer
 from caredio_graph.judges.prompts import TRANSLATE
-from caredio_graph.judges.run import Resources
+from caredio_graph.runtime import Resources
 
 PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}

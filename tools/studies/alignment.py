@@ -21,8 +21,8 @@ from caredio_graph.evaluate.conditions import ALIGNMENTS
 from caredio_graph.evaluate.items import select
 from caredio_graph.evaluate.results import Answer, Evaluation
 from caredio_graph.evaluate.statistics import gain_interval
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.tasks import each
+from caredio_graph.runtime import Resources
 from caredio_graph.settings import DEFAULT_MODEL
 from caredio_graph.train import train_adapter
 from caredio_graph.workspace import replace_file

@@ -9,8 +9,8 @@ import typer
 
 from caredio_graph.judges.gate import Verdict, review
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Resources, Run
 from caredio_graph.models.tasks import each
+from caredio_graph.runtime import Resources, Run
 from tools.studies.statistics import share
 
 

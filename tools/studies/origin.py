@@ -10,9 +10,9 @@ import typer
 from caredio_graph import Sample, create_builder
 from caredio_graph.cultures import Culture, resolve_culture
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.prompts import define
 from caredio_graph.models.tasks import gather
+from caredio_graph.runtime import Resources
 from caredio_graph.scoring.statistics import bootstrap
 from tools.studies.role_play import role_play
 from tools.studies.statistics import share

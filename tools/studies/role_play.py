@@ -2,8 +2,8 @@
 
 from caredio_graph import Sample
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.prompts import define
+from caredio_graph.runtime import Resources
 
 _ROLE_PLAY = define(
     "study_role_play",

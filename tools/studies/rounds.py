@@ -11,9 +11,9 @@ import typer
 from caredio_graph import create_optimizer, files
 from caredio_graph.judges.classifier import in_order
 from caredio_graph.judges.pair import Pair
-from caredio_graph.judges.run import Resources
 from caredio_graph.models.tasks import each, gather
 from caredio_graph.records import Round
+from caredio_graph.runtime import Resources
 
 _CULTURES = ("China", "Japan", "South Korea")
 _SIZES: dict[str, Any] = {"answer_words": 45, "candidates": 3, "shortlist": 1, "rounds": 2}
