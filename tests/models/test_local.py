@@ -1,19 +1,23 @@
 """The local model, on a real model small enough to test the plumbing."""
 
 import asyncio
+import json
 import math
 
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from llguidance import LLMatcher, LLParserLimits
 from transformers import AutoModelForCausalLM, AutoTokenizer, MistralConfig, MistralForCausalLM
 
 from caredio_graph import CaredioError, create_scorer
-from caredio_graph.models.local import attention, int8
+from caredio_graph.models.local import attention, int8, schema
 from caredio_graph.models.local.chat import LocalChatModel
 from caredio_graph.models.local.engine import Engine, Job
 from caredio_graph.models.local.prefixes import PrefixTree
+from caredio_graph.records import InputError
+from tests.models import tiny
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VOTE = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
@@ -24,6 +28,29 @@ PROMPTS = [
     "Is rice eaten in Japan? Reply Yes or No.",
     "Count on from here: " + ", ".join(map(str, range(150))),
 ]
+DISH = {
+    "type": "object",
+    "properties": {
+        "name": {"type": "string", "maxLength": 8},
+        "料理": {"enum": ["寿司", "كسكس 👋🏽"]},
+        "sizes": {"type": "array", "items": {"enum": [1, 2]}, "minItems": 2, "maxItems": 2},
+    },
+    "required": ["name", "料理", "sizes"],
+    "additionalProperties": False,
+}
+
+
+def fitting(shape):
+    body = {"name": "reply", "schema": shape, "strict": True}
+    return {"response_format": {"type": "json_schema", "json_schema": body}}
+
+
+def assert_dish(reply):
+    dish = json.loads(reply.text)
+    assert list(dish) == DISH["required"] and len(dish["name"]) <= 8
+    assert reply.text.startswith('{"name": "')
+    assert reply.text.endswith(f'", "料理": "{dish["料理"]}", "sizes": {dish["sizes"]}}}')
+    assert reply.response_metadata["finish_reason"] == "stop"
 
 
 def top(message):
@@ -101,6 +128,91 @@ def test_the_score_graph_runs_on_a_local_model(remote):
     result = scorer.invoke({"culture": "Japan", "pairs": [{"question": "Breakfast?", "answer": "Rice."}]})
     assert [vote.judge for vote in result["scored"][0].votes] == [f"huggingface:{NAME}"] * 2
     assert result["usage"].input_tokens > 0
+
+
+@pytest.fixture(scope="module")
+def padded(tmp_path_factory):
+    """A model that writes noise, with many more logits than its tokenizer has tokens."""
+    folder = tiny.make(tmp_path_factory.mktemp("padded"))
+    model = AutoModelForCausalLM.from_pretrained(folder)
+    model.resize_token_embeddings(1_000, mean_resizing=False)
+    model.save_pretrained(folder)
+    return LocalChatModel(model=folder, full_precision=True, max_tokens=150, top_p=1)
+
+
+async def test_a_schema_binds_only_its_own_request_in_a_batch(plain):
+    model = LocalChatModel(model=NAME, full_precision=True, temperature=0, max_tokens=80)
+    greedy, sampled, free = await asyncio.gather(
+        model.ainvoke(PROMPTS[2], **fitting(DISH)),
+        model.ainvoke(PROMPTS[2], temperature=1.5, seed=1, **fitting(DISH)),
+        model.ainvoke(PROMPTS[2], max_tokens=9),
+    )
+    assert_dish(greedy)
+    assert_dish(sampled)
+    assert free.text == plain(PROMPTS[2], 9)[0]
+
+
+async def test_noise_from_padded_logits_fits_a_schema(padded):
+    calls = [padded.ainvoke("Hi", seed=seed, temperature=seed % 3, **fitting(DISH)) for seed in range(24)]
+    for reply in await asyncio.gather(*calls):
+        assert_dish(reply)
+
+
+def test_streamed_json_is_whole_despite_a_stop_text(padded):
+    first, *rest = padded.stream("Hi", stop=[","], seed=0, **fitting(DISH))
+    assert_dish(sum(rest, first))
+
+
+def test_json_ends_with_its_last_token_or_reports_a_cap(padded):
+    whole, cut = (padded.invoke("Hi", max_tokens=cap, **fitting({"const": [1, 2]})) for cap in (6, 5))
+    assert (whole.text, whole.response_metadata["finish_reason"]) == ("[1, 2]", "stop")
+    assert (cut.text, cut.response_metadata["finish_reason"]) == ("[1, 2", "length")
+
+
+def test_a_letter_cannot_be_written_as_an_escape(padded):
+    loaded = padded._load()
+    constraint = loaded.constraints.of(fitting({"type": "string"})["response_format"])
+    with pytest.raises(InputError):
+        for token in loaded.tokenizer.encode('"\\u00e9'):
+            constraint.follow(token)
+
+
+def test_log_probabilities_are_of_what_a_schema_allows(padded):
+    chances = top(padded.invoke("Hi", **VOTE, **fitting({"type": "boolean"})))
+    assert set(chances) == {"t", "f"}
+    assert sum(chances.values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (fitting({"type": "colour"}), "cannot follow.*colour"),
+        (fitting({"type": "array", "uniqueItems": True}), "cannot follow.*uniqueItems"),
+        (fitting({"type": "integer", "minimum": 2, "maximum": 1}), "cannot follow"),
+        (fitting({"enum": {1, 2}}), "not JSON"),
+        ({"response_format": {"type": "json_object"}}, "response_format must be"),
+    ],
+)
+def test_an_unusable_schema_is_refused(padded, options, message):
+    with pytest.raises(InputError, match=message):
+        padded.invoke("Hi", **options)
+
+
+async def test_a_schema_that_fails_midway_fails_no_other_request(padded, monkeypatch):
+    class Limited:
+        grammar_from_json_schema = LLMatcher.grammar_from_json_schema
+
+        def __new__(cls, *args, **options):
+            return LLMatcher(*args, **options, limits=LLParserLimits(max_lexer_states=30))
+
+    monkeypatch.setattr(schema, "LLMatcher", Limited)
+    long = fitting({"type": "string", "minLength": 100, "maxLength": 100})
+    padded._load().constraints.of(long["response_format"])  # the limit is not met at the start
+    failed, other = await asyncio.gather(
+        padded.ainvoke("Hi", **long), padded.ainvoke("Hi", temperature=0), return_exceptions=True
+    )
+    assert isinstance(failed, InputError)
+    assert other.text == padded.invoke("Hi", temperature=0).text
 
 
 def test_a_small_cache_and_a_sliding_window_change_no_reply():

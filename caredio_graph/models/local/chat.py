@@ -24,6 +24,10 @@ class LocalChatModel(BaseChatModel):
 
     A call takes `max_tokens`, `temperature`, `top_p`, `stop`, `seed`, `logprobs` and `top_logprobs`, and its
     reply has the metadata of OpenAI's Chat Completions. It reads only text, and calls no tools.
+
+    With `response_format={"type": "json_schema", "json_schema": {"name": ..., "schema": ...}}`, the reply is
+    one line of JSON that fits the schema, unless `max_tokens` cuts it short. `stop` is then ignored, and
+    log-probabilities are among the tokens that the schema allows.
     """
 
     model: str = Field(description="A name on the Hugging Face hub, or the folder of a model or an adapter.")
@@ -52,8 +56,8 @@ class LocalChatModel(BaseChatModel):
 
     def bind_tools(self, *_: Any, **__: Any) -> NoReturn:
         raise NotImplementedError(
-            "The local model calls no tools and gives no structured output. For those, serve it with an "
-            "OpenAI-compatible server, or use a remote model."
+            "The local model calls no tools. For JSON that fits a schema, pass response_format. For tools, "
+            "serve it with an OpenAI-compatible server, or use a remote model."
         )
 
     def _load(self) -> Loaded:

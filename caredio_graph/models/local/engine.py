@@ -15,6 +15,8 @@ from torch import Tensor
 
 from caredio_graph.models.local.attention import View
 from caredio_graph.models.local.prefixes import PrefixTree
+from caredio_graph.models.local.schema import Constraint
+from caredio_graph.records import InputError
 
 _CHUNK = 256  # prompt tokens per forward pass
 _GATHER_SECONDS = 0.02  # how long an idle engine waits for a request's siblings
@@ -30,6 +32,7 @@ class Job:
     top_p: float
     top_logprobs: int
     seed: int
+    constraint: Constraint | None = None
     watch: Callable[["Job"], None] | None = None
     """Called in the engine's thread after each token. It may set `ended`."""
     done: Future[None] = field(default_factory=Future)
@@ -41,6 +44,8 @@ class Job:
 
     def choose(self, logits: Tensor, end_tokens: set[int]) -> None:
         """Draw the next token. The draw depends on the seed and the logits, not on the batch."""
+        if self.constraint:
+            logits = self.constraint.mask(logits)
         token = int(logits.argmax())
         if self.temperature > 0:
             ranked, tokens = (logits / self.temperature).softmax(-1).topk(min(256, len(logits)))
@@ -51,10 +56,10 @@ class Job:
         if self.top_logprobs:
             logprobs = logits.log_softmax(-1)
             values, tokens = logprobs.topk(self.top_logprobs)
-            top = list(zip(tokens.tolist(), values.tolist(), strict=True))
+            top = [(t, p) for t, p in zip(tokens.tolist(), values.tolist(), strict=True) if p != -torch.inf]
             self.logprobs.append((float(logprobs[token]), top))
         self.reply.append(token)
-        self.ended = token in end_tokens
+        self.ended = token in end_tokens or bool(self.constraint and self.constraint.follow(token))
         if self.watch:
             self.watch(self)
 
@@ -181,7 +186,11 @@ class Engine:
 
     def _advance(self, jobs: Sequence[Job], logits: Tensor) -> None:
         for job, row in zip(jobs, logits, strict=True):
-            job.choose(row, self._end_tokens)
-            if job.finished:
+            failure = None
+            try:
+                job.choose(row, self._end_tokens)
+            except InputError as error:  # its schema's fault, which must fail no other request
+                failure = error
+            if failure or job.finished:
                 self._running.remove(job)
-                job.settle()
+                job.settle(failure)

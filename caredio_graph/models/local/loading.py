@@ -14,6 +14,7 @@ from caredio_graph.models.local import attention, int8
 from caredio_graph.models.local.adapters import Adapter
 from caredio_graph.models.local.engine import Engine
 from caredio_graph.models.local.hub import cache_first
+from caredio_graph.models.local.schema import Constraints
 from caredio_graph.models.tasks import in_own_thread
 from caredio_graph.records import ModelError
 
@@ -26,6 +27,7 @@ _OPTIONAL_FILES = ("tokenizer_config.json", "tokenizer.json", "generation_config
 class Loaded:
     tokenizer: Any
     engine: Engine
+    constraints: Constraints
 
     def __deepcopy__(self, _: Any) -> Self:
         return self
@@ -113,4 +115,5 @@ def _load(name: str, full_precision: bool, adapter: Adapter | None) -> Loaded:
     end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
     slots, batch = _CPU_SIZES if on_cpu else _GPU_SIZES
     size = min(slots, model.config.get_text_config().max_position_embeddings)
-    return Loaded(tokenizer, Engine(model.to(device), end_tokens, size, batch))
+    engine = Engine(model.to(device), end_tokens, size, batch)
+    return Loaded(tokenizer, engine, Constraints(tokenizer, end_tokens))

@@ -37,7 +37,10 @@ class Request:
             enable_thinking=False,
             return_dict=False,
         )
-        self.transcript = Transcript(partial(tokenizer.decode, skip_special_tokens=True), options["stop"])
+        form = options.get("response_format")
+        constraint = None if form in (None, {"type": "text"}) else loaded.constraints.of(form)
+        stops = () if constraint else options["stop"]  # one would cut the JSON short
+        self.transcript = Transcript(partial(tokenizer.decode, skip_special_tokens=True), stops)
         self.job = Job(
             prompt=prompt,
             max_tokens=options["max_tokens"],
@@ -45,6 +48,7 @@ class Request:
             top_p=options["top_p"],
             top_logprobs=options.get("top_logprobs", 1) if options.get("logprobs") else 0,
             seed=options.get("seed", secrets.randbits(32)),
+            constraint=constraint,
         )
         if len(prompt) + self.job.max_tokens > loaded.engine.size:
             raise InputError(
