@@ -3,28 +3,33 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import aiohttp
 import numpy as np
 
-from caredio_graph.cultures import resolve_contrasts, resolve_culture
+from caredio_graph.cultures import Culture, resolve_contrasts, resolve_culture
 from caredio_graph.models.prompts import Prompt
 from caredio_graph.scoring.objective import Vectors, unit
 from caredio_graph.scoring.selection import distinct
 from tools.benchmark import prompts
-from tools.benchmark.client import Client, Messages, messages
-from tools.benchmark.job import MODEL, Job
-from tools.stand_in.baseline import POINT_EMBEDDINGS
+from tools.benchmark.client import Client, Messages, Models, messages
+from tools.benchmark.replies import points_in, ratings_in
+
+if TYPE_CHECKING:  # A run on a real model does not load the stand-in.
+    from tools.benchmark.job import Job
+
+# The names of the embedding models that the benchmark asks the stand-in for.
+POINT_EMBEDDINGS, ANSWER_EMBEDDINGS = "stand-in-points", "stand-in"
+# The authors allow 200 words for the merged answer, and 150 for the drafts.
+MERGED_LENGTH = 4 / 3
 
 _ROUNDS = 2
 _BATCH = 16
 _EMBEDDING_BATCH = 128
-_MERGED_LENGTH = 4 / 3
 _REASON_WORDS, _REFLECTION_WORDS = 10, 150
-_GOOD_RATING, _AGREEMENT = 4, 0.75
+_MIDDLE_RATING, _GOOD_RATING, _AGREEMENT = 3, 4, 0.75
 _SAME_CLUSTER = 0.9
-# The distance of a point that seems neither distinctive nor foreign, in the stand-in's embeddings.
-_FAR = 0.39
 
 _RESIDENTS = [f"a resident, aged {age}" for age in (22, 61, 35, 48, 74)]
 _EXPERTS = [f"an expert on its {area}" for area in ("customs", "values", "history", "religion", "families")]
@@ -41,11 +46,12 @@ class Point:
 
     @property
     def rating(self) -> float:
-        return sum(self.ratings) / len(self.ratings)
+        return sum(self.ratings) / len(self.ratings) if self.ratings else _MIDDLE_RATING
 
     @property
     def agreed(self) -> bool:
-        return sum(rating >= _GOOD_RATING for rating in self.ratings) >= _AGREEMENT * len(self.ratings)
+        good = sum(rating >= _GOOD_RATING for rating in self.ratings)
+        return good > 0 and good >= _AGREEMENT * len(self.ratings)
 
 
 class Round:
@@ -60,9 +66,14 @@ class Round:
     exchange: Messages
     next_question: str
 
-    def __init__(self, client: Client, peoples: Sequence[str], words: int, question: str) -> None:
+    def __init__(self, client: Models, peoples: Sequence[str], words: int, question: str) -> None:
         self._client, self._words, self.question = client, words, question
         self._people, *self._others = peoples
+
+    @property
+    def abstentions(self) -> int:
+        """The ratings that the panel left out, or that could not be matched to a point."""
+        return sum(len(_PANEL) - len(point.ratings) for point in self.points)
 
     def _messages(self, prompt: Prompt, **fields: object) -> Messages:
         shared = {"people": self._people, "question": self.question, "words": self._words}
@@ -84,7 +95,9 @@ class Round:
         answers = [*zip(self._others, self.contrasts, strict=True)]
         answers += [(self._people, candidate) for candidate in self.candidates]
         replies = await asyncio.gather(*(self._ask(prompts.SPLIT, people=p, answer=a) for p, a in answers))
-        self.split_answers = [reply.splitlines() for reply in replies]
+        self.split_answers = [
+            points_in(reply) or [answer] for reply, (_, answer) in zip(replies, answers, strict=True)
+        ]
 
     async def embed(self) -> None:
         vectors = [await self._client.embed(POINT_EMBEDDINGS, points) for points in self.split_answers]
@@ -99,13 +112,15 @@ class Round:
         for reply in await asyncio.gather(
             *(self._ask(prompts.PANEL, persona=p, points=points, words=_REASON_WORDS) for p in _PANEL)
         ):
-            for point, line in zip(self.points, reply.splitlines(), strict=True):
-                point.ratings.append(int(line[0]))
+            for place, rating in ratings_in(reply, len(self.points)).items():
+                self.points[place].ratings.append(rating)
 
     async def merge(self) -> None:
-        passed = [p for p in self.points if p.agreed and p.distance > _FAR]
+        # Each embedding model has its own scale of distances, so "far" is relative to the other points.
+        far = np.median([point.distance for point in self.points])
+        passed = [p for p in self.points if p.agreed and p.distance > far]
         self.merged = passed or [max(self.points, key=lambda point: (point.rating, point.distance))]
-        words = round(self._words * _MERGED_LENGTH)
+        words = round(self._words * MERGED_LENGTH)
         self.answer = await self._ask(prompts.MERGE, points=_listed(self.merged), words=words)
 
     async def reflect(self) -> None:
@@ -145,34 +160,49 @@ def _means(done: Round) -> Vectors:
     return np.ravel([np.mean([(p.rating, p.distance) for p in ps], 0) for ps in (done.merged, done.points)])
 
 
-async def optimize(client: Client, job: Job) -> list[list[Round]]:
+async def run_batch(
+    client: Models, culture: Culture, questions: Sequence[str], words: int
+) -> list[list[Round]]:
     """The rounds of each question. Every stage waits for the whole batch."""
-    culture, pool = resolve_culture(job.culture), job.questions()
     peoples = [each.people for each in (culture, *resolve_contrasts(culture))]
-    histories: list[list[Round]] = [[] for _ in pool]
-    for start in range(0, len(pool), _BATCH):
-        questions = pool[start : start + _BATCH]
-        for _ in range(_ROUNDS):
-            batch = [Round(client, peoples, job.words, question) for question in questions]
-            for stage in _STAGES:
-                await asyncio.gather(*map(stage, batch))
-            for place, done in enumerate(batch, start):
-                histories[place].append(done)
-            questions = [done.next_question for done in batch]
+    histories: list[list[Round]] = [[] for _ in questions]
+    for _ in range(_ROUNDS):
+        batch = [Round(client, peoples, words, question) for question in questions]
+        for stage in _STAGES:
+            await asyncio.gather(*map(stage, batch))
+        for history, done in zip(histories, batch, strict=True):
+            history.append(done)
+        questions = [done.next_question for done in batch]
     return histories
 
 
-async def select(client: Client, histories: list[list[Round]], count: int) -> list[str]:
-    """The best answer of each cluster, best first. Each kind of score weighs the same."""
+async def optimize(client: Models, job: "Job") -> list[list[Round]]:
+    """The rounds of each question of the job's pool, one batch after another."""
+    culture, pool = resolve_culture(job.culture), job.questions()
+    histories: list[list[Round]] = []
+    for start in range(0, len(pool), _BATCH):
+        histories += await run_batch(client, culture, pool[start : start + _BATCH], job.words)
+    return histories
+
+
+def best_rounds(histories: list[list[Round]]) -> list[tuple[Round, float]]:
+    """Each question's best round, and its score. Each kind of score weighs the same."""
     means = np.array([[_means(done) for done in history] for history in histories])
-    scores = (means / np.maximum(means.std(axis=(0, 1)), 1e-9)).sum(axis=2)
-    answers = [histories[row][scores[row].argmax()].answer for row in np.argsort(-scores.max(axis=1))]
+    scores = ((means - means.mean(axis=(0, 1))) / np.maximum(means.std(axis=(0, 1)), 1e-9)).sum(axis=2)
+    return [(history[row.argmax()], float(row.max())) for history, row in zip(histories, scores, strict=True)]
+
+
+async def select(client: Models, histories: list[list[Round]], count: int) -> list[str]:
+    """The best answer of each cluster, best first."""
+    answers = [done.answer for done, _ in sorted(best_rounds(histories), key=lambda best: -best[1])]
     starts = range(0, len(answers), _EMBEDDING_BATCH)
-    vectors = await asyncio.gather(*(client.embed(MODEL, answers[s : s + _EMBEDDING_BATCH]) for s in starts))
+    vectors = await asyncio.gather(
+        *(client.embed(ANSWER_EMBEDDINGS, answers[s : s + _EMBEDDING_BATCH]) for s in starts)
+    )
     return [answers[row] for row in distinct(np.concatenate(vectors), _SAME_CLUSTER)[:count]]
 
 
-async def build(url: str, job: Job) -> list[str]:
+async def build(url: str, job: "Job") -> list[str]:
     """The answers that the pipeline delivers."""
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         client = Client(session, url, job.model, job.seed, asyncio.Semaphore(job.concurrency))

@@ -4,7 +4,7 @@ import asyncio
 import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import aiohttp
 import numpy as np
@@ -20,6 +20,14 @@ def messages(prompt: Prompt, **fields: object) -> Messages:
         {"role": "system", "content": prompt.system},
         {"role": "user", "content": prompt.user.format_map(fields)},
     ]
+
+
+class Models(Protocol):
+    """What the baseline needs of a chat model and an embedding model."""
+
+    async def chat(self, turns: Messages) -> str: ...
+
+    async def embed(self, model: str, texts: Sequence[str]) -> Vectors: ...
 
 
 @dataclass(frozen=True)
