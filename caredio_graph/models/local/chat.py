@@ -27,7 +27,8 @@ class LocalChatModel(BaseChatModel):
 
     With `response_format={"type": "json_schema", "json_schema": {"name": ..., "schema": ...}}`, the reply is
     one line of JSON that fits the schema, unless `max_tokens` cuts it short. `stop` is then ignored, and
-    log-probabilities are among the tokens that the schema allows.
+    log-probabilities are among the tokens that the schema allows. The model does not see the schema, so show
+    a one-line example in the prompt: a model that meant to indent begins its strings with stray punctuation.
     """
 
     model: str = Field(description="A name on the Hugging Face hub, or the folder of a model or an adapter.")
