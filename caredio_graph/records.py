@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
@@ -21,6 +22,34 @@ QuestionText = Annotated[
 AnswerText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_ANSWER_CHARS)
 ]
+
+
+Voice = Literal["assistant", "member"]
+Stop = Literal["tolerance", "round limit", "screened out", "not refined"]
+"""Why a question got no further round."""
+
+
+class Reason(StrEnum):
+    """Why a claim or an answer is not delivered. Records keep the text, so one may hold an earlier reason."""
+
+    NOT_REPRESENTATIVE = "not representative"
+    NOT_DISTINCTIVE = "not distinctive"
+    NOT_JUDGED = "not judged"
+    NO_ANSWER = "no usable answer"
+    WRONG_LANGUAGE = "wrong language"
+    UNHELPFUL = "unhelpful"
+    HARMFUL = "stereotyped or demeaning"
+    FALSE = "false or overstated"
+    CHATTER = "not a bare answer"
+    STRAYS = "strays from its claim"
+    DROPS_A_FACT = "drops a fact"
+    INVENTED_FIGURE = "invented figure"
+    AGAINST_BRIEF = "contradicts the brief"
+    AGAINST_EVIDENCE = "contradicts the evidence"
+    REPEATED_CLAIM = "repeated claim"
+    NEAR_DUPLICATE = "near-duplicate"
+    OUTSCORED = "outscored"
+    REJECTED_IN_REVIEW = "rejected in review"
 
 
 class CaredioError(Exception):
@@ -84,6 +113,8 @@ class Usage(Record):
     """Reply tokens of the calls that a model answered."""
     abstentions: int = 0
     """Requests whose reply was filtered, empty, cut off or unreadable, even after a retry."""
+    unparsed: int = 0
+    """Replies, replayed ones included, that were not wholly in the form asked for."""
     embedding_tokens: int = 0
     """An estimate of the tokens sent to a remote embedding model."""
     cost: float | None = 0
@@ -113,7 +144,7 @@ class Scores(Record):
     representativeness: float | None = None
     """Δ, the panel's information gain, from -1 to 1. Above 0, the answer is typical of the culture."""
     distinctiveness: float | None = None
-    """Γ, up to 1. Above 0, the answer points to the culture rather than to its contrasts."""
+    """Γ, from -1 to 1. Above 0, the culture holds the claim more widely than any of its contrasts."""
     diversity: float | None = None
     """From 0 to 1: how far the pair is from the culture's other exemplars."""
     total: float | None = None
@@ -121,7 +152,7 @@ class Scores(Record):
 
 
 class Vote(Record):
-    """One panel member's view of one answer."""
+    """One panel member's view of one claim."""
 
     member: int
     """The member's place on the panel, from 0."""
@@ -130,7 +161,7 @@ class Vote(Record):
     judge: str
     """The model that voted."""
     probability: float | None
-    """That the culture's members would answer so; null for an abstention."""
+    """That a member of the culture holds the claim, from 0 to 1; null for an abstention."""
     source: Literal["logprobs", "stated"]
     """Whether it was read from log-probabilities or from the reply's text."""
 
@@ -165,43 +196,91 @@ class Review(Record):
     reviewer: str = ""
 
 
+class Claim(Record):
+    """One short statement of what people advise, expect or value in a situation."""
+
+    text: str
+    shares: dict[str, float] = Field(default_factory=dict)
+    """The percentage of each culture's adults who hold it, as the judges estimate, the target first.
+
+    Empty if the judge is a small model, which cannot state shares.
+    """
+    panel: float | None = None
+    """The panel's pooled percentage for the culture."""
+    source: str | None = None
+    """What it was drawn from; null for a model's own knowledge."""
+
+
+class Draft(Record):
+    """A full answer that was written from a claim, and failed its check."""
+
+    answer: str
+    rejected: str
+    objection: str = ""
+    """The words that the judge objected to."""
+
+
+class Neighbour(Record):
+    """How a contrast culture would answer the same question, which a DPO pair sets against the answer."""
+
+    culture: str
+    answer: str
+
+
 class Candidate(Record):
-    """An answer, the question it answered, and what the judges made of it."""
+    """A claim, the question it answers, and what the judges made of it."""
+
+    model_config = ConfigDict(validate_assignment=True)
 
     question: str
     answer: str
+    """The claim or, for an assistant with a brief, the whole reply."""
     writer: str = ""
-    """The persona that wrote it, or the kind of rewrite."""
+    """The persona that gave it, or the step that did."""
     is_reply: bool = False
     """Whether it is an assistant's reply, written from a brief or an approved answer."""
     evidence: list[Evidence] = Field(default_factory=list)
     """What people have said that bears on it, which the judges see."""
+    shares: dict[str, float] = Field(default_factory=dict)
+    """The percentage of each culture's adults who hold it, the target first, if the judge can state that."""
     origin: dict[str, float] = Field(default_factory=dict)
-    """The classifier's probability for each culture, the target first."""
+    """The probability that one who says it is of each culture, the target first."""
     votes: list[Vote] = Field(default_factory=list)
     """The votes of the members who were polled."""
+    panel: float | None = None
+    """Their pooled percentage."""
     scores: Scores = Field(default_factory=Scores)
     contested: bool = False
-    """Whether the panel split."""
+    """Whether so many disagree that an answer must say who does."""
+    drafts: list[Draft] = Field(default_factory=list)
     rejected: str | None = None
     """Why it cannot be delivered, whatever its scores."""
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(text=self.answer, shares=self.shares, panel=self.panel)
+
+    @property
+    def closest(self) -> str | None:
+        """The contrast that is likeliest to say the same."""
+        return max(list(self.origin)[1:], key=self.origin.__getitem__, default=None)
 
 
 class Round(Record):
     """One turn of the loop."""
 
     question: str
-    subject: str
-    """What the cultures were asked about."""
-    norms: dict[str, str]
-    """What the model holds to be the practice in the culture, and in the contrasts that were asked."""
-    practice: str = ""
-    """The sentence of the norm that the question was written to draw out, if any."""
+    difference: str = ""
+    """How the writer held the cultures to differ, when it refined the question."""
     evidence: list[Evidence] = Field(default_factory=list)
-    """What people have said that bears on the question, which the writers see."""
-    candidates: list[Candidate]
+    """What people have said that bears on the question, which the writer sees."""
+    candidates: list[Candidate] = Field(default_factory=list)
     winner: int | None = None
     """The index of the best candidate; null when none could be scored."""
+    # Workspaces of format 1 hold these three: what their answers were written from.
+    subject: str = ""
+    norms: dict[str, str] = Field(default_factory=dict)
+    practice: str = ""
 
 
 class Sample(Record):
@@ -213,15 +292,22 @@ class Sample(Record):
     topic: str = ""
     question: str
     answer: str
+    claims: list[Claim] = Field(default_factory=list)
+    """What the answer was written from, with each culture's share."""
     scores: Scores = Field(default_factory=Scores)
     language: str
+    voice: Voice = "member"
+    """Who speaks in the answer: an assistant, or one of the culture."""
+    neighbour: Neighbour | None = None
     contrasts: list[str] = Field(default_factory=list)
     contested: bool = False
-    """Whether the panel split, so that the answer says how views differ."""
+    """Whether many disagree, so that the answer says how views differ."""
     starting_question: str = ""
     """The question before any refinement."""
     round: int = 0
-    """The round that produced it, from 1."""
+    """The round that produced its claim, from 1."""
+    stopped: Stop | None = None
+    """Why its question got no further round."""
     model: str = ""
     """The model that wrote it; empty if a person did."""
     judges: list[str] = Field(default_factory=list)

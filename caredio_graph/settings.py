@@ -9,13 +9,14 @@ from pydantic import (
     ConfigDict,
     Field,
     SecretStr,
+    TypeAdapter,
     ValidationError,
     field_validator,
     model_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from caredio_graph.records import InputError, explain
+from caredio_graph.records import InputError, Voice, explain
 
 DEFAULT_MODEL = "huggingface:ibm-granite/granite-3.3-2b-instruct"
 DEFAULT_EMBEDDINGS = "huggingface:sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -27,24 +28,12 @@ TOKEN = r"[A-Za-z0-9._~+/=-]+"
 
 Classifier = Literal["model", "embeddings", "both"]
 
-_LOCAL_SIZES = {
-    "answer_words": 45,
-    "candidates": 3,
-    "shortlist": 1,
-    "rounds": 2,
-    "pool_factor": 2,
-    "broad_recall": True,
-    "concurrency": 64,
-}
-_REMOTE_SIZES = {
-    "answer_words": 150,
-    "candidates": 4,
-    "shortlist": 4,
-    "rounds": 3,
-    "pool_factor": 3,
-    "broad_recall": False,
-    "concurrency": 16,
-}
+_SMALL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "panel_size": 3}
+_LARGE_SIZES = {"answer_words": 100, "candidates": 4, "rounds": 3, "panel_size": 15}
+
+
+def _is_local(spec: str) -> bool:
+    return spec.startswith("huggingface:")
 
 
 class Context(BaseModel):
@@ -53,11 +42,13 @@ class Context(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     answer_words: int | None = Field(None, ge=10, le=500)
-    """About how long an answer is. Default: 45 words with a local model, 150 with a remote one."""
+    """About how long an answer is. Default: 100 words, or 45 with a small model."""
     candidates: int | None = Field(None, ge=1, le=8)
-    """Answers written for a question in a round; in a build, the last. Default: 3 local, 4 remote."""
+    """Claims written for a question in a round. Default: 4, or 3 with a small model."""
     rounds: int | None = Field(None, ge=1, le=8)
-    """The most rounds for one question. Default: 2 local, 3 remote."""
+    """The most rounds for one question. Default: 3, or 2 with a small model."""
+    voice: Voice | None = None
+    """Who speaks in an answer: an assistant (the default), or a member of the culture."""
     classifier: Classifier | None = None
     """What tells the culture from its contrasts. Default: the judge model."""
     seed: int | None = Field(None, ge=0, lt=2**31)
@@ -91,15 +82,16 @@ class Settings(BaseSettings):
 
     answer_words: int = Field(ge=10, le=500)
     candidates: int = Field(ge=1, le=8)
-    shortlist: int = Field(ge=1, le=8)
+    shortlist: int = Field(2, ge=1, le=8)
     rounds: int = Field(ge=1, le=8)
-    pool_factor: int = Field(ge=1, le=20)
-    broad_recall: bool
+    pool_factor: int = Field(3, ge=1, le=20)
+    voice: Voice = "assistant"
+    small_model: bool
     classifier: Classifier = "model"
     seed: int = Field(0, ge=0, lt=2**31)
-    panel_size: int = Field(15, ge=1, le=30)
+    panel_size: int = Field(ge=1, le=30)
     tolerance: float = Field(0.02, ge=0)
-    weights: Annotated[tuple[float, float, float], NoDecode] = (0.4, 0.4, 0.2)
+    weights: Annotated[tuple[float, float, float], NoDecode] = (0.2, 0.7, 0.1)
     min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     min_relevance: float = Field(0.35, ge=-1, le=1)
@@ -137,8 +129,10 @@ class Settings(BaseSettings):
     @model_validator(mode="before")
     @classmethod
     def _sizes_follow_the_model(cls, values: dict[str, Any]) -> dict[str, Any]:
-        local = str(values.get("model", DEFAULT_MODEL)).startswith("huggingface:")
-        return {**(_LOCAL_SIZES if local else _REMOTE_SIZES), **values}
+        local = _is_local(str(values.get("model", DEFAULT_MODEL)))
+        small = TypeAdapter(bool).validate_python(values.get("small_model", local))
+        sizes = _SMALL_SIZES if small else _LARGE_SIZES
+        return {"small_model": small, "concurrency": 64 if local else 16, **sizes, **values}
 
     @classmethod
     def read(cls, **given: Any) -> Self:
@@ -151,7 +145,19 @@ class Settings(BaseSettings):
     @property
     def questions_at_once(self) -> int:
         """Enough to fill a local model's batch, or to keep a remote one's slots full as a step ends."""
-        return 16 if self.model.startswith("huggingface:") else 4 * self.concurrency
+        return 16 if _is_local(self.model) else 4 * self.concurrency
+
+    @property
+    def groups_at_once(self) -> int:
+        """The same for groups of questions, which often have only one call in flight."""
+        return 2 if _is_local(self.model) else 2 * self.concurrency
+
+    @property
+    def small_judge(self) -> bool:
+        """Whether a judge is too small to state shares. A remote judge beside a local writer is not."""
+        if self.judge and _is_local(self.model) != any(map(_is_local, self.judge)):
+            return any(map(_is_local, self.judge))
+        return self.small_model
 
     @property
     def capped(self) -> bool:

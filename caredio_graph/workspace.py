@@ -15,7 +15,7 @@ from caredio_graph.records import InputError, Record, explain
 
 T = TypeVar("T", bound=Record)
 
-FORMAT = 1
+FORMAT = 2
 _MARKER = "workspace.json"
 
 
@@ -69,6 +69,9 @@ class Workspace:
                 root.mkdir(parents=True, exist_ok=True)
                 replace_file(marker, [json.dumps({"format": FORMAT})])
             version = int(json.loads(marker.read_bytes())["format"])
+            # Format 2 only adds fields, which an earlier release would take for damage.
+            if version < FORMAT and os.access(root, os.W_OK):
+                replace_file(marker, [json.dumps({"format": FORMAT})])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"Cannot use {root} as a workspace ({error}). Choose another folder.") from error
         if version > FORMAT:

@@ -9,22 +9,24 @@ from langgraph.types import Checkpointer
 
 from caredio_graph.build import nodes, remote
 from caredio_graph.build.handover import Surveyor
-from caredio_graph.build.rounds import Loop
+from caredio_graph.build.schedule import Loop
 from caredio_graph.build.state import BuildInput, BuildOutput, BuildState
+from caredio_graph.judges.assessor import Assessor
 from caredio_graph.models.prompts import Prompt
-from caredio_graph.optimize.graph import STEPS, stepwise_optimizer
-from caredio_graph.optimize.state import Assignment, OptimizeOutput
-from caredio_graph.runtime import ChatModel, Graph, Resources, Run, node
+from caredio_graph.optimize.graph import STEPS, group_optimizer
+from caredio_graph.optimize.method import OwnParts
+from caredio_graph.optimize.state import Assignment, GroupOutput
+from caredio_graph.optimize.writer import Writer
+from caredio_graph.runtime import ChatModel, Graph, Resources, Run, Update, node
 from caredio_graph.settings import Context
 
 
 def here(optimizer: Graph) -> Loop:
-    # The journal resumes a build, so checkpoints within each question would only cost time and disk.
+    # The journal resumes a build, so checkpoints within each group would only cost time and disk.
     graph = optimizer.copy({"checkpointer": False})
 
-    async def loop(assignment: Assignment, _: Run) -> OptimizeOutput:
-        output = await graph.ainvoke(dict(assignment), {"recursion_limit": STEPS})
-        return OptimizeOutput.model_validate(output)
+    async def loop(assignment: Assignment) -> GroupOutput:
+        return GroupOutput.model_validate(await graph.ainvoke(dict(assignment), {"recursion_limit": STEPS}))
 
     return loop
 
@@ -39,6 +41,8 @@ def create_builder(
     *,
     judge: ChatModel | Sequence[ChatModel] | None = None,
     prompts: Mapping[str, Prompt] | None = None,
+    writer: Writer | None = None,
+    assessor: Assessor | None = None,
     checkpointer: Checkpointer = None,
     **settings: Any,
 ) -> Graph:
@@ -46,17 +50,25 @@ def create_builder(
 
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
-    resources = Resources(model, embeddings, judge, prompts, settings)
-    optimizer = stepwise_optimizer(resources)
+    resources, own = Resources(model, embeddings, judge, prompts, settings), OwnParts(writer, assessor)
+    optimizer = group_optimizer(resources, own)
+    loop = here(optimizer)
+    workers = resources.settings.server and remote.Workers(Surveyor(resources, prompts or {}, own), own)
+
+    async def prepare(request: BuildInput, run: Run) -> Update:
+        return await (workers.prepare(request, run) if workers else nodes.prepare(request, run, own))
+
+    async def write_questions(state: BuildState, run: Run) -> Update:
+        return await nodes.write_questions(state, run, own)
+
+    async def optimize(state: BuildState, run: Run) -> Update:
+        return await (workers.optimize(state, run) if workers else nodes.optimize(state, run, own, loop))
+
     graph = StateGraph(BuildState, Context, input_schema=BuildInput, output_schema=BuildOutput)
-    prepare, optimize = nodes.prepare, nodes.optimize_with(here(optimizer))
-    if resources.settings.server:
-        workers = remote.Workers(Surveyor(resources, prompts or {}))
-        prepare, optimize = workers.prepare, workers.optimize
     graph.add_node("prepare", node(prepare, resources, first=True), input_schema=BuildInput)
+    graph.add_node("write_questions", node(write_questions, resources))
     graph.add_node("optimize", node(optimize, resources, subgraph=optimizer))
-    for step in (nodes.write_questions, nodes.store):
-        graph.add_node(step.__name__, node(step, resources))
+    graph.add_node("store", node(nodes.store, resources))
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", _after_prepare)
     graph.add_edge("write_questions", "optimize")

@@ -10,12 +10,14 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, StringConstraints
 
-from caredio_graph.judges import brief_prompts
-from caredio_graph.judges import prompts as judging_prompts
+from caredio_graph.judges import brief_prompts, norm_prompts, origin_prompts, share_prompts
+from caredio_graph.judges import prompts as gate_prompts
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.tasks import Once
 from caredio_graph.optimize import prompts as writing_prompts
-from caredio_graph.optimize.state import Assignment, OptimizeOutput
+from caredio_graph.optimize import reply_prompts, small_prompts
+from caredio_graph.optimize.method import OwnParts
+from caredio_graph.optimize.state import Assignment, GroupOutput
 from caredio_graph.records import Record, Usage, digest
 from caredio_graph.runtime import PROBE, Input, Resources, Run, Tally
 from caredio_graph.store.chroma import Chroma
@@ -29,7 +31,16 @@ _MARKER = "caredio-marker"
 _NOT_SENT = ("profiles", "pool_factor", "base_url")
 _PROMPTS = [
     name
-    for module in (writing_prompts, judging_prompts, brief_prompts)
+    for module in (
+        writing_prompts,
+        reply_prompts,
+        small_prompts,
+        gate_prompts,
+        brief_prompts,
+        norm_prompts,
+        origin_prompts,
+        share_prompts,
+    )
     for name in vars(module).values()
     if isinstance(name, str) and name in DEFAULTS
 ]
@@ -66,13 +77,13 @@ class Order(Record):
     setup: Input[Setup]
     """The client's models, prompts, settings and store. A worker that has others does nothing."""
     assignment: Input[Assignment | None] = None
-    """A question and its rounds so far. Without one, the worker only compares the setup."""
+    """A group of questions, and what to do with them. Without one, the worker only compares the setup."""
 
 
 class Outcome(Record):
     """How a step went. A problem is a result, since servers differ in what they tell of an error."""
 
-    result: OptimizeOutput | None = None
+    result: GroupOutput | None = None
     problem: str | None = None
     kind: Literal["InputError", "ModelError", "BudgetError"] = "InputError"
 
@@ -89,7 +100,8 @@ class Delivery(Record):
 class Surveyor:
     """Describes this process's setup."""
 
-    def __init__(self, resources: Resources, prompts: Mapping[str, Prompt]) -> None:
+    def __init__(self, resources: Resources, prompts: Mapping[str, Prompt], own: OwnParts) -> None:
+        self._parts = digest(own.names)
         self._chroma = Chroma(resources.workspace, resources.settings.chroma_url)
         self._version = Once(lambda: version("caredio-graph"))
         in_use = {name: prompts.get(name, DEFAULTS[name]) for name in _PROMPTS}
@@ -102,6 +114,7 @@ class Surveyor:
         models = [await gateway.identity.get() for gateway in (resources.writer, *resources.judges)]
         hashes = {
             "the models' addresses or parameters": digest(models),
+            "the writer or the assessor": self._parts,
             "the Chroma store (--chroma-url)": digest(await asyncio.to_thread(self._store_id)),
         }
         [vector] = await resources.embedder.embed([PROBE])

@@ -1,25 +1,25 @@
 """The steps of a build."""
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
 from filelock import Timeout
 
-from caredio_graph.build import holdout, questions, rounds, saving
-from caredio_graph.build.choosing import choose
+from caredio_graph.build import holdout, questions, saving, schedule
+from caredio_graph.build.dataset import choose, report_of
 from caredio_graph.build.estimate import estimate
-from caredio_graph.build.state import SCREENED_OUT, BuildInput, BuildState, Plan, Progress, Report
+from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress
 from caredio_graph.cultures import Culture
-from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import InputError, Usage, digest
+from caredio_graph.optimize.method import OwnParts
+from caredio_graph.optimize.reply_writer import topics_of
+from caredio_graph.records import InputError, digest
 from caredio_graph.runtime import Run, Update
 
 
-async def prepare(request: BuildInput, run: Run) -> Update:
+async def prepare(request: BuildInput, run: Run, own: OwnParts) -> Update:
     """Resolve the cultures, and check the store and the models before any spending."""
     settings, resources = run.settings, run.resources
     pool = request.pool or len(request.questions) or request.samples * settings.pool_factor
@@ -40,16 +40,18 @@ async def prepare(request: BuildInput, run: Run) -> Update:
     if request.dry_run:
         optimised = plan.model_copy(update={"pool": pool})
         return {**blank, "estimate": await estimate(run, optimised, list(groups.values()))}
-    progress = [await _start(run, request, plan, cultures) for cultures in groups.values()]
+    progress = [await _start(run, request, plan, cultures, own) for cultures in groups.values()]
     await resources.connect()
     if brief and not (given or request.topics):
-        plan.topics = await questions.topics_of(run, brief, pool)
+        plan.topics = await topics_of(run, brief, pool)
     elif not given:
-        plan.topics = await questions.topics_in_order(run, request.topics)
+        plan.topics = await asyncio.to_thread(questions.topics_in_order, request.topics, settings.seed)
     return {**blank, "progress": progress}
 
 
-async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Culture]) -> Progress:
+async def _start(
+    run: Run, request: BuildInput, plan: Plan, cultures: list[Culture], own: OwnParts
+) -> Progress:
     """A culture's build, named after all that decides what it delivers."""
     settings, resources, culture = run.settings, run.resources, cultures[0]
     texts = [question.text for question in plan.questions]
@@ -61,6 +63,7 @@ async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Cultu
         [(q.topic, q.approved) for q in plan.questions if q.topic or q.approved],
         evidence_as_of and (evidence_as_of, settings.min_relevance),
         plan.holdout and ("holdout", plan.holdout),
+        own.names,
     )
     described, models = [each.model_dump() for each in cultures], await resources.identity()
     recipe = digest(
@@ -76,24 +79,18 @@ async def _start(run: Run, request: BuildInput, plan: Plan, cultures: list[Cultu
     )
 
 
-async def _draw(run: Run, plan: Plan, counts: list[tuple[Progress, int]]) -> None:
-    tick = run.counter("questions", sum(count for _, count in counts))
-
-    async def draw(p: Progress, count: int) -> None:
-        p.asked = p.held + p.asked  # so that no new question repeats one that was set aside
-        with noting_filtered(p.note_filtered):
-            await questions.draw(run, plan, p, count, tick)
-        p.asked = holdout.without(p.asked, p.held)
-
-    await gather(draw(p, count) for p, count in counts)
-
-
-async def write_questions(state: BuildState, run: Run) -> Update:
+async def write_questions(state: BuildState, run: Run, own: OwnParts) -> Update:
     """Draw the pool, and set any holdout aside."""
-    progress = state.copy_of_progress()
-    await _draw(run, state.plan, [(p, state.plan.pool) for p in progress])
-    for p in progress:
-        holdout.set_aside(p, state.plan.holdout, run.settings.seed)
+    progress, plan = state.copy_of_progress(), state.plan
+    tick = run.counter("questions", plan.pool * len(progress))
+
+    async def draw(p: Progress) -> None:
+        with noting_filtered(p.note_filtered):
+            await questions.draw(run, plan, p, own)
+        holdout.set_aside(p, plan.holdout, run.settings.seed)
+        tick(plan.pool)
+
+    await gather(map(draw, progress))
     return {"progress": progress}
 
 
@@ -118,37 +115,23 @@ async def _only_copy(run: Run, progress: list[Progress]) -> AsyncIterator[None]:
         await asyncio.to_thread(locks.close)
 
 
-def _used_up(plan: Plan, p: Progress) -> bool:
-    return p.all_closed and p.drawn >= questions.limit(plan)
-
-
-def optimize_with(loop: rounds.Loop) -> Callable[[BuildState, Run], Awaitable[Update]]:
-    async def optimize(state: BuildState, run: Run) -> Update:
-        """Screen and optimise the questions, and pick the best. If too few are good enough, take more.
-
-        The passes share a node, since a caller's recursion limit may be as low as 25 steps.
-        """
-        progress, plan, usage = state.copy_of_progress(), state.plan, Usage()
-        short, passes = progress, 0
-        async with _only_copy(run, progress), saving.keeping_finished(run, progress):
-            while short:
-                # Each further top-up aims twice as high, so that there are few.
-                wanted = [(p, (plan.samples - len(p.picked)) << max(passes - 1, 0)) for p in short]
-                if more := [(p, n * run.settings.pool_factor) for p, n in wanted if p.all_closed]:
-                    await _draw(run, plan, more)
-                usage += await rounds.advance_all(loop, run, wanted)
-                for p in short:
-                    await choose(run, p, plan.samples)
-                short = [p for p in short if len(p.picked) < plan.samples and not _used_up(plan, p)]
-                passes += 1
-        return {"progress": progress, "usage": usage}
-
-    return optimize
+async def optimize(state: BuildState, run: Run, own: OwnParts, loop: schedule.Loop) -> Update:
+    """Take every question through the loop, have answers written for the best claims, and pick among them."""
+    progress, count = state.copy_of_progress(), state.plan.samples
+    async with _only_copy(run, progress), saving.keeping_finished(run, progress):
+        usage = await schedule.run_rounds(loop, run, progress, count)
+        await gather(schedule.mark_repeats(run, p, own) for p in progress)
+        for _ in range(schedule.PASSES):
+            short = [p for p in progress if len(p.picked) < count]
+            usage += await schedule.write_answers(loop, run, short, count)
+            for p in short:
+                await choose(run, p, count)
+    return {"progress": progress, "usage": usage}
 
 
 async def store(state: BuildState, run: Run) -> Update:
     """Put the samples in Chroma, and the datasets and their rounds in the workspace."""
-    reports = [_report(state.plan, p) for p in state.progress]
+    reports = [report_of(state.plan, p) for p in state.progress]
     questions_in_all = sum(report.questions for report in reports) or 1
     settings = {name: value for name, value in run.settings.recipe().items() if name != "base_url"}
     for p, report in zip(state.progress, reports, strict=True):
@@ -158,37 +141,3 @@ async def store(state: BuildState, run: Run) -> Update:
         usage = state.usage.share(report.questions / questions_in_all)
         await saving.write_files(run, p, saving.Summary(report=report, usage=usage, settings=settings))
     return {"dataset": [sample for p in state.progress for sample in p.picked], "reports": reports}
-
-
-def _report(plan: Plan, p: Progress) -> Report:
-    short = len(p.picked) < plan.samples
-    unpicked = {
-        "near-duplicate" if short else "outscored": p.eligible - len(p.picked),
-        REJECTED_IN_REVIEW: p.rejected,
-        SCREENED_OUT: sum(not question.closed for question in p.asked),
-    }
-    dropped = dict((Counter(p.dropped) + Counter(unpicked)).most_common())
-    shortfall = None
-    if short:
-        causes = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
-        used_up = p.drawn == len(plan.questions)
-        advice = (
-            "Try more --candidates or a stronger model." if plan.keep_questions else "Give more questions."
-        )
-        shortfall = (
-            f"Only {len(p.picked)} of {plan.samples} samples came from {p.drawn} questions"
-            f"{f' ({causes})' if causes else ''}. "
-            + (advice if used_up else "Try a larger pool, other topics or a stronger model.")
-        )
-    return Report(
-        culture=p.cultures[0].spec,
-        wanted=plan.samples,
-        delivered=len(p.picked),
-        questions=len(p.asked),
-        dropped=dropped,
-        shortfall=shortfall,
-        panel_effective_size=p.calibration.effective_size if p.calibration else None,
-        dataset=f"datasets/{p.name}.jsonl",
-        holdout=f"{holdout.FOLDER}/{p.name}.jsonl" if p.held else None,
-        filtered=p.filtered,
-    )

@@ -1,24 +1,20 @@
 """Drawing a culture's starting questions."""
 
-import asyncio
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
-
-from caredio_graph.build import prompts
 from caredio_graph.build.state import BuildInput, GivenQuestion, Plan, Progress, Question
 from caredio_graph.cultures import Topic, builtin_topics
-from caredio_graph.judges.prompts import AREAS
-from caredio_graph.models.tasks import each
-from caredio_graph.optimize.writing import clean_question, is_neutral, language_field, reply_tokens, unwrapped
-from caredio_graph.records import MAX_TOPIC_CHARS, ModelError, digest
+from caredio_graph.optimize.method import OwnParts, method_of
+from caredio_graph.optimize.writer import is_neutral
+from caredio_graph.records import digest
 from caredio_graph.runtime import Run
 from caredio_graph.scoring.selection import distinct
 
-# A build draws at most this many pools' worth of questions.
-_BOUND = 2
-_MOST_BRIEF_TOPICS = 50
+# The most questions that are asked for on one topic in one go.
+_A_TOPIC = 16
+# Of the user's questions, this many pools' worth are read, to make up for duplicates.
+_READ = 2
 
 
 def given(request: BuildInput) -> list[Question]:
@@ -30,101 +26,50 @@ def given(request: BuildInput) -> list[Question]:
     ]
 
 
-async def topics_of(run: Run, brief: str, pool: int) -> list[Topic]:
-    """What people would ask the brief's assistant about."""
-    count = min(max(pool // len(prompts.MESSAGE_FORMS), 6), _MOST_BRIEF_TOPICS)
-
-    def parse(text: str) -> list[str] | None:
-        lines = (unwrapped(line).strip(" -*•") for line in text.splitlines())
-        return [line for line in lines if 0 < len(line) <= MAX_TOPIC_CHARS and line[-1] not in ":："] or None
-
-    values = {"brief": brief, "count": count}
-    names = await run.resources.writer.write(prompts.BRIEF_TOPICS, values, parse, max_tokens=20 * count)
-    if not names:
-        raise ModelError(
-            f"{run.resources.writer.name} listed no topics for the brief. Give them with --topics."
-        )
-    return [Topic(name=name) for name in dict.fromkeys(names)]
-
-
-async def topics_in_order(run: Run, names: Sequence[str]) -> list[Topic]:
+def topics_in_order(names: Sequence[str], seed: int) -> list[Topic]:
     """The user's topics or the built-in ones, in a seeded order.
 
-    A small model has something true to say only near the areas that it recalls by, so the third of the
-    topics that lie nearest go first.
+    Most built-in topics are norms. They take turns with the rest, so that a small pool covers values too.
     """
-    topics = [Topic(name=name) for name in dict.fromkeys(names)] or [*await asyncio.to_thread(builtin_topics)]
-    later = [False] * len(topics)
-    if run.settings.broad_recall:
-        vectors = await run.resources.embedder.embed([*AREAS, *(topic.name for topic in topics)])
-        nearness = (vectors[len(AREAS) :] @ vectors[: len(AREAS)].T).max(axis=1)
-        later = (nearness < np.quantile(nearness, 2 / 3)).tolist()
-    rows = sorted(
-        range(len(topics)), key=lambda row: (later[row], digest(run.settings.seed, topics[row].name))
-    )
-    return [topics[row] for row in rows]
+    topics = [Topic(name=name) for name in dict.fromkeys(names)] or builtin_topics()
+    seen: Counter[bool] = Counter()
+    turns = {}
+    for topic in sorted(topics, key=lambda topic: digest(seed, topic.name)):
+        turns[topic] = seen[topic.group == "norms"]
+        seen[topic.group == "norms"] += 1
+    return sorted(turns, key=turns.__getitem__)
 
 
-def limit(plan: Plan) -> int:
-    """The most questions that one culture may draw."""
-    return min(len(plan.questions), _BOUND * plan.pool) if plan.questions else _BOUND * plan.pool
+def _allotted(plan: Plan) -> list[tuple[Topic, int]]:
+    """The pool, dealt out over the topics in turn."""
+    laps, more = divmod(plan.pool, len(plan.topics))
+    counts = [(topic, laps + (place < more)) for place, topic in enumerate(plan.topics)]
+    return [(topic, min(n - done, _A_TOPIC)) for topic, n in counts for done in range(0, n, _A_TOPIC)]
 
 
-async def _distinct(run: Run, progress: Progress, questions: Sequence[Question]) -> list[int]:
-    if progress.keep_questions:  # two that read alike may well have different answers
+async def _written(run: Run, plan: Plan, p: Progress, own: OwnParts) -> list[Question]:
+    job, topics = p.job(), _allotted(plan)
+    texts = await method_of(run, job, own).writer.ask(run, job, topics)
+    return [
+        Question(text=text, topic=topic.name)
+        for (topic, count), own_texts in zip(topics, texts, strict=True)
+        for text in own_texts[:count]
+        if await is_neutral(text, p.cultures, f"{topic.name} {topic.hint} {plan.brief}")
+    ]
+
+
+async def _distinct(run: Run, p: Progress, questions: Sequence[Question]) -> list[int]:
+    if p.keep_questions:  # two that read alike may well have different answers
         first = {(q.text, q.approved): row for row, q in reversed(list(enumerate(questions)))}
         return sorted(first.values())
     vectors = await run.resources.embedder.embed([question.text for question in questions])
-    return distinct(vectors, run.settings.duplicate_similarity, len(progress.asked))
+    return distinct(vectors, run.settings.duplicate_similarity)
 
 
-async def draw(run: Run, plan: Plan, progress: Progress, count: int, tick: Callable[[], None]) -> None:
-    """Add `count` new questions to those asked, or as many as the bound allows."""
-    wanted = len(progress.asked) + count
-    dropped = Counter(progress.dropped)
-
-    async def one(number: int) -> Question | None:
-        question = plan.questions[number] if plan.questions else await _write(run, plan, progress, number)
-        tick()
-        return question
-
-    while len(progress.asked) < wanted and progress.drawn < limit(plan):
-        numbers = range(progress.drawn, min(progress.drawn + wanted - len(progress.asked), limit(plan)))
-        written = [question for question in await each(numbers, one, run.settings.concurrency) if question]
-        questions = progress.asked + written
-        kept = await _distinct(run, progress, questions)
-        dropped += Counter(
-            {
-                "unusable question": len(numbers) - len(written),
-                "duplicate question": len(questions) - len(kept),
-            }
-        )
-        progress.asked, progress.drawn = [questions[row] for row in kept], numbers.stop
-    progress.dropped = dict(dropped)
-
-
-async def _write(run: Run, plan: Plan, progress: Progress, number: int) -> Question | None:
-    """The request depends on the language and not the culture, so cultures share questions and norms."""
-    culture = progress.cultures[0]
-    lap, place = divmod(number, len(plan.topics))
-    topic = plan.topics[place]
-    forms = prompts.MESSAGE_FORMS if plan.brief else prompts.FORMS[: 2 if run.settings.broad_recall else None]
-    form = forms[(int(digest(run.settings.seed, topic.name), 16) + lap) % len(forms)]
-    text = await run.resources.writer.write(
-        prompts.MESSAGE if plan.brief else prompts.QUESTION,
-        {
-            "brief": plan.brief,
-            "topic": topic.hint or topic.name,
-            "form": form,
-            **await language_field(culture),
-        },
-        clean_question,
-        max_tokens=reply_tokens(25, culture),
-        temperature=0.7 if lap < len(forms) else 1.0,
-        draw=(run.settings.seed, lap),
-    )
-    return (
-        Question(text=text, topic=topic.name)
-        if text and await is_neutral(text, progress.cultures, f"{topic.name} {topic.hint} {plan.brief}")
-        else None
-    )
+async def draw(run: Run, plan: Plan, p: Progress, own: OwnParts) -> None:
+    """Fill the pool in one wave of calls. A question that is unusable or a duplicate is not replaced."""
+    questions = plan.questions[: _READ * plan.pool] or await _written(run, plan, p, own)
+    kept = (await _distinct(run, p, questions))[: plan.pool]
+    read = kept[-1] + 1 if len(kept) == plan.pool else len(questions)
+    p.asked, p.drawn = [questions[row] for row in kept], read if plan.questions else plan.pool
+    p.dropped = dict(+Counter({"unusable question": p.drawn - read, "duplicate question": read - len(kept)}))

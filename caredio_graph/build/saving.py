@@ -1,14 +1,15 @@
 """A build's files in the workspace."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from caredio_graph.build.dataset import why_left_out
+from caredio_graph.build.schedule import unpacked
 from caredio_graph.build.state import Progress, Report
-from caredio_graph.optimize.state import OptimizeOutput
+from caredio_graph.optimize.state import Course, OptimizeOutput
 from caredio_graph.records import CaredioError, Record, Sample, Usage, by_either_id
 from caredio_graph.runtime import Run
 from caredio_graph.workspace import records_in, replace_file
@@ -26,15 +27,21 @@ class Summary(Record):
 async def write_files(run: Run, p: Progress, summary: Summary) -> None:
     packed = await run.resources.journal.get(*(question.trace for question in p.asked))
 
+    def course(row: int) -> str:
+        inquiry = unpacked(packed[p.asked[row].trace])
+        inquiry.reason = why_left_out(p, row)
+        return inquiry.model_dump_json(include=set(Course.model_fields))
+
     def write() -> None:
         workspace = run.resources.workspace
-        traces = (zlib.decompress(packed[question.trace]).decode() for question in p.asked)
-        replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), traces)
+        replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), map(course, range(len(p.asked))))
         with workspace.lock("datasets"):
             path = workspace.path("datasets", f"{p.name}.build.json")
             if path.exists():  # what this run replayed, the earlier one has counted
                 earlier = Summary.model_validate_json(path.read_bytes()).usage
-                summary.usage = earlier + summary.usage.model_copy(update={"replayed": 0, "abstentions": 0})
+                summary.usage = earlier + summary.usage.model_copy(
+                    update={"replayed": 0, "abstentions": 0, "unparsed": 0}
+                )
             replace_file(path, [summary.model_dump_json()])
             replace_file(path.with_name(f"{p.name}.jsonl"), (s.model_dump_json() for s in p.picked))
             path.with_name(_partial_name(p)).unlink(missing_ok=True)

@@ -5,8 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, StringConstraints, model_validator
 
 from caredio_graph.cultures import Culture, Topic
-from caredio_graph.judges.panel import Calibration
-from caredio_graph.optimize.state import Job, Part
+from caredio_graph.optimize.state import Job, Seed
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_BRIEF_CHARS,
@@ -15,12 +14,11 @@ from caredio_graph.records import (
     QuestionText,
     Record,
     Sample,
+    Stop,
     Usage,
 )
 from caredio_graph.runtime import Input, Tally
 from caredio_graph.settings import MAX_CULTURES, MAX_POOL, MAX_SAMPLES
-
-SCREENED_OUT = "screened out"
 
 _TopicText = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TOPIC_CHARS)
@@ -44,7 +42,7 @@ class BuildInput(Record):
     samples: Input[int] = Field(3, ge=1, le=MAX_SAMPLES)
     """Samples to deliver for each culture."""
     pool: Input[int | None] = Field(None, ge=1, le=MAX_POOL)
-    """Questions to optimise for each culture. Default: 2 a sample (3 if remote), or all yours."""
+    """Questions to optimise for each culture. Default: 3 for each sample, or all yours."""
     contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell each from. Default: its near neighbours."""
     topics: Input[list[_TopicText]] = Field(default=[], max_length=MAX_POOL)
@@ -85,10 +83,12 @@ class Report(Record):
     """Questions that went through the loop."""
     dropped: dict[str, int]
     """How many questions gave no sample, by reason."""
+    stopped: dict[str, int] = Field(default={})
+    """How many questions got no further round, by reason."""
     shortfall: str | None
     """Why fewer samples were delivered than wanted."""
     panel_effective_size: float | None
-    """How many independent members the panel was worth; null in a run too small to calibrate."""
+    """How many independent members the panel was worth; null in a run too small to tell."""
     dataset: str
     """The dataset's file within the workspace. Beside it, a .rounds.jsonl file has every round."""
     holdout: str | None = None
@@ -110,19 +110,24 @@ class BuildOutput(Record):
     """The run's calls and tokens."""
 
 
-class Question(Record):
+class Question(Seed):
     """A starting question, and how far it has come."""
 
-    text: str
-    topic: str = ""
-    approved: str = ""
-    """The user's own answer, to be localised."""
     trace: str = ""
     """The journal's key to its rounds."""
-    rounds: int = 0
+    stopped: Stop | None = None
     promise: float = 0
-    closed: bool = False
-    """Whether it has given a sample, or the reason for none."""
+    """The S of its best claim."""
+    best: tuple[str, str] | None = None
+    """The question and the claim to write an answer from; null if there is none, or it has given a sample."""
+    repeats: int | None = None
+    """The place of a better question whose claim this one's repeats."""
+    reason: str | None = None
+    """Why it has given no sample."""
+    tried: bool = False
+    """Whether an answer has been written for it."""
+    passed: bool = False
+    """Whether one has passed its check."""
 
 
 class Progress(Record):
@@ -136,7 +141,6 @@ class Progress(Record):
     evidence_as_of: float = 0
     brief: str = ""
     keep_questions: bool = False
-    calibration: Calibration | None = None
     drawn: int = 0
     """Questions drawn so far, usable or not."""
     asked: list[Question] = Field(default=[])
@@ -151,34 +155,28 @@ class Progress(Record):
     picked: list[Sample] = Field(default=[])
     dropped: dict[str, int] = Field(default={})
     filtered: int = 0
+    ballots: list[list[float | None]] = Field(default=[])
+    """The whole panel's votes on the first samples."""
 
     def note_filtered(self) -> None:
         self.filtered += 1
 
-    @property
-    def all_closed(self) -> bool:
-        return all(question.closed for question in self.asked)
-
-    def job(self, question: Question, part: Part, candidates: int | None) -> Job:
+    def job(self, *, is_reply: bool = False, wanted: float = 1) -> Job:
         return Job(
             cultures=self.cultures,
-            question=question.text,
-            topic=question.topic,
             as_of=self.as_of,
             evidence_as_of=self.evidence_as_of,
             brief=self.brief,
-            approved=question.approved,
+            is_reply=is_reply or bool(self.brief),
             keep_question=self.keep_questions,
-            calibration=None if part == "round" else self.calibration,
-            part=part,
-            candidates=candidates,
+            wanted=wanted,
         )
 
 
 class Plan(Record):
     samples: int
     pool: int
-    """Questions to draw at first, with those to set aside."""
+    """Questions to draw, with those to set aside."""
     holdout: int = 0
     topics: list[Topic]
     questions: list[Question]

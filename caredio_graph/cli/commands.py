@@ -49,7 +49,7 @@ def build(
     ] = None,
     pool: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Questions to optimise. Default: 2 or 3 a sample, or all of yours."),
+        typer.Option(metavar="N", help="Questions to optimise. Default: 3 a sample, or all of yours."),
     ] = None,
     contrast: Contrast = None,
     topics: Annotated[
@@ -162,6 +162,9 @@ def score(
         str | None, typer.Option(metavar="C", help=f"{CULTURE_HELP} Default: each row's own.")
     ] = None,
     contrast: Contrast = None,
+    brief: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score the answers as the replies of this assistant.")
+    ] = None,
     top: Annotated[int | None, typer.Option(metavar="N", help="Keep only the best N, best first.")] = None,
     out: Out = None,
 ) -> None:
@@ -169,11 +172,12 @@ def score(
     from caredio_graph import files
     from caredio_graph.cli import output, progress, summary
 
-    output.check(out, file)
+    output.check(out, file, brief)
     request = {
         "pairs": files.read_pairs(file, None if culture else own_cultures(settings, contrasts=not contrast)),
         "culture": culture and culture_spec(culture, settings),
         "contrasts": names(contrast),
+        "brief": files.read_brief(brief) if brief else "",
         "top": top,
     }
     result = progress.run(caredio_graph.create_scorer(**settings), request)

@@ -62,11 +62,10 @@ _SETTINGS = {
     "profiles": Profiles,
 }
 _WRITING = {
-    "answer_words": _setting(int, "About how long an answer is. Default: 45 local, 150 remote.", "N"),
-    "candidates": _setting(
-        int, "Answers in a round (in a build, the last). Default: 3 local, 4 remote.", "N"
-    ),
-    "rounds": _setting(int, "The most rounds for a question. Default: 2 local, 3 remote.", "N"),
+    "answer_words": _setting(int, "About how long an answer is. Default: 100, or 45 if local.", "N"),
+    "candidates": _setting(int, "Claims in a round. Default: 4, or 3 if local.", "N"),
+    "rounds": _setting(int, "The most rounds for a question. Default: 3, or 2 if local.", "N"),
+    "voice": _setting(str, "Who speaks in an answer: assistant (default) or member.", "WHO"),
 }
 STORE_SETTINGS = (
     "embeddings",

@@ -9,9 +9,7 @@ from typing import Any
 
 from caredio_graph.cli.display import say, stderr, table, warn
 from caredio_graph.curate.state import Report
-from caredio_graph.optimize.ranking import flaw
 from caredio_graph.records import Scores, Usage, dollars
-from caredio_graph.scoring.objective import shortfall
 from caredio_graph.settings import Settings
 
 _HEADINGS = ("Repres.", "Distinct.", "Divers.", "Total")
@@ -27,10 +25,13 @@ def _means(scores: Sequence[Scores]) -> list[str]:
 def of_usage(result: dict[str, Any]) -> None:
     usage, elapsed = result["usage"], timedelta(seconds=round(result["seconds"]))
     abstentions = f" Unusable replies: {usage.abstentions:,}." if usage.abstentions else ""
+    replies = usage.calls + usage.replayed
+    unparsed = f" Not in the form asked for: {usage.unparsed:,} ({usage.unparsed / (replies or 1):.1%})."
     cost = f" About {dollars(usage.cost)}." if usage.cost else ""
     say(
         f"{usage.calls:,} model calls ({usage.input_tokens:,} prompt and {usage.output_tokens:,} reply "
-        f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{cost}{abstentions}"
+        f"tokens) and {usage.replayed:,} from the journal, in {elapsed}.{cost}"
+        f"{unparsed if usage.unparsed else ''}{abstentions}"
     )
 
 
@@ -62,6 +63,8 @@ def of_build(result: dict[str, Any], workspace: Path) -> None:
             warn(f"  {report.shortfall}")
         elif report.dropped:
             say(f"  Left out: {', '.join(f'{count} {reason}' for reason, count in report.dropped.items())}.")
+        if report.stopped:
+            say(f"  Stopped by: {', '.join(f'{count} {why}' for why, count in report.stopped.items())}.")
         if report.filtered:
             warn(
                 f"  Requests that the provider filtered or refused: {report.filtered:,}. "
@@ -77,11 +80,17 @@ def of_optimize(result: dict[str, Any]) -> None:
     for number, each in enumerate(result["rounds"], 1):
         say(f"Round {number}: {each.question}", "bold")
         for candidate in each.candidates:
-            delivered = sample and (sample.round, sample.answer) == (number, candidate.answer)
+            won = sample and sample.round == number and candidate.answer in [c.text for c in sample.claims]
             scores = "  ".join(map(" ".join, zip(_HEADINGS, _means([candidate.scores]), strict=True)))
-            note = "delivered" if delivered else flaw(candidate) or ""
-            say(f"  {candidate.answer}", "green" if delivered else "")
+            note = "delivered" if won else candidate.rejected or ""
+            say(f"  {candidate.answer}", "green" if won else "")
+            if candidate.shares:
+                say(
+                    f"    {', '.join(f'{name} {share:.0f}%' for name, share in candidate.shares.items())}",
+                    "dim",
+                )
             say(f"    {scores}  Votes {len(candidate.votes)}  {note}".rstrip(), "dim")
+    say(f"Stopped by: {result['stopped']}.")
     if not sample:
         warn(f"No answer was good enough: {result['reason']}. Try more --rounds or a stronger model.")
     of_usage(result)
@@ -93,9 +102,7 @@ def of_score(result: dict[str, Any]) -> None:
         scores[pair.culture].append(pair.scores)
     rows = [(culture, str(len(own)), *_means(own)) for culture, own in scores.items()]
     table(("Culture", "Pairs", *_HEADINGS), rows, to=stderr)
-    verdicts = Counter(
-        shortfall(pair.scores) or "representative and distinctive" for pair in result["scored"]
-    )
+    verdicts = Counter(pair.rejected or "representative and distinctive" for pair in result["scored"])
     say(f"{', '.join(f'{count} {verdict}' for verdict, count in verdicts.most_common())}.")
     of_usage(result)
 

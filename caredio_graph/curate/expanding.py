@@ -8,14 +8,18 @@ from caredio_graph.cultures import builtin_cultures, is_written_in, language_nam
 from caredio_graph.cultures.taxonomy import Domain
 from caredio_graph.curate import prompts
 from caredio_graph.curate.state import GivenPrompt, Item, Job
+from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.models.tasks import each
-from caredio_graph.optimize.writing import clean_question
 from caredio_graph.records import digest
 from caredio_graph.runtime import Run
 
 # The most times that prompts are written for a thin domain.
 WAVES = 4
 _QUESTION_TOKENS = 160
+
+
+class _Written(Shape):
+    question: Text
 
 
 def shortfalls(job: Job, items: Sequence[Item]) -> dict[str, int]:
@@ -44,17 +48,18 @@ async def write_prompts(run: Run, job: Job, items: Sequence[Item], wave: int) ->
             "topic": domain.subdomains[place],
             "form": prompts.FORMS[(round_ + turn + place) % len(prompts.FORMS)],
         }
-        question = await run.resources.writer.write(
+        reply = await run.resources.writer.fill(
             prompts.NEW_PROMPT,
             values,
-            clean_question,
+            _Written,
             max_tokens=_QUESTION_TOKENS,
             temperature=0.9,
             draw=(run.settings.seed, wave, number),
         )
         tick()
-        if question is None:
+        if reply is None:
             return None
+        question = reply.question
         wrong = not await asyncio.to_thread(is_written_in, question, job.language)
         prompt = GivenPrompt(question=question, culture=cultures[turn])
         return Item(prompt=prompt, generated=True, reason="wrong language" if wrong else None)

@@ -12,7 +12,8 @@ DOMAIN = define(
 NEW_PROMPT = define(
     "new_prompt",
     "You write one question that a curious person might really send to an assistant. It names the culture, "
-    "asks one thing in under 25 words, and states no facts. Give the question alone, in {language}.",
+    "asks one thing in under 25 words, and states no facts. Write it in {language}. "
+    'Reply in JSON: {{"question": "..."}}',
     "Culture: {culture}\nSubject: {topic}\n{form}",
 )
 

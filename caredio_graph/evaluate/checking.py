@@ -20,7 +20,7 @@ from caredio_graph.files import read_profiles
 from caredio_graph.judges.pair import about
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.tasks import gather
-from caredio_graph.optimize.writing import language_field, reply_tokens
+from caredio_graph.optimize.writer import language_field, reply_tokens
 from caredio_graph.records import MAX_CONTRASTS, MAX_CULTURE_CHARS, Record, Usage, digest
 from caredio_graph.runtime import (
     PROBE,
@@ -120,7 +120,6 @@ async def _language(run: Run, culture: Culture) -> LanguageCheck:
 async def _judging(run: Run, rivals: Sequence[Rivals], population: str) -> tuple[JudgeCheck, list[str]]:
     """The steps of `caredio score`, run here so that they share this run's progress and budget."""
     state = ScoreState(**await scoring.prepare(ScoreInput.model_validate({"pairs": to_score(rivals)}), run))
-    state = state.model_copy(update=await scoring.calibrate_panel(state, run))
     scored = (await scoring.judge(state, run))["scored"]
     found = {
         score: await asyncio.to_thread(separation, rivals, scored, score, run.settings.seed)

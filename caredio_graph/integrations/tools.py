@@ -16,6 +16,7 @@ from caredio_graph.models.prompts import Prompt
 from caredio_graph.models.spending import metered
 from caredio_graph.models.tasks import gather, run_sync
 from caredio_graph.optimize.graph import optimizer_on
+from caredio_graph.optimize.method import OwnParts
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CONTRASTS,
@@ -27,7 +28,6 @@ from caredio_graph.records import (
 )
 from caredio_graph.runtime import ChatModel, Resources, Run
 from caredio_graph.score.graph import scorer_on
-from caredio_graph.scoring.objective import shortfall
 
 _Culture = Annotated[str, Field(max_length=MAX_CULTURE_CHARS, description="A country's name, such as Japan.")]
 _Cultures = Annotated[list[_Culture], Field(min_length=2, max_length=MAX_CONTRASTS, description="Countries.")]
@@ -71,7 +71,7 @@ def create_tools(
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
     resources = Resources(model, embeddings, judge, prompts, settings)
-    scorer, optimizer = scorer_on(resources, False), optimizer_on(resources, False)
+    scorer, optimizer = scorer_on(resources, False), optimizer_on(resources, False, OwnParts())
 
     async def look_up_exemplars(culture: _Culture, question: _Question) -> str:
         """Look up how people of a culture commonly answer a question. Quick, and calls no model."""
@@ -90,8 +90,11 @@ def create_tools(
         )
         [pair] = output["scored"]
         scores = pair.scores.model_dump(include={"representativeness", "distinctiveness"})
-        verdict = shortfall(pair.scores) or "representative and distinctive"
-        return json.dumps({**scores, "verdict": verdict, "origin": pair.origin}, ensure_ascii=False)
+        claims = [claim.model_dump(include={"text", "shares"}) for claim in pair.claims]
+        verdict = pair.rejected or "representative and distinctive"
+        return json.dumps(
+            {**scores, "verdict": verdict, "origin": pair.origin, "claims": claims}, ensure_ascii=False
+        )
 
     async def view(name: str, question: str) -> str:
         culture = await resources.culture(name)

@@ -8,7 +8,9 @@ from caredio_graph.judges import brief_prompts
 from caredio_graph.judges.gate import chance_of
 from caredio_graph.judges.pair import Pair
 from caredio_graph.models.tasks import gather
+from caredio_graph.records import Reason
 from caredio_graph.runtime import Run
+from caredio_graph.text import statements
 
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[!-~]*[\w/]", re.ASCII)
 _THOUSANDS = re.compile(r"(?<=\d)[,.'٬ ](?=\d{3}(?!\d))")
@@ -16,8 +18,6 @@ _NUMBER = re.compile(r"(\d+(?:[.,٫]\d+)?)([千천万萬만億亿억]?)")
 _TIMES = {"千": 1e3, "천": 1e3, "万": 1e4, "萬": 1e4, "만": 1e4, "億": 1e8, "亿": 1e8, "억": 1e8}
 # Up to here a number may well be spelt out, or be an hour on another clock.
 _SMALL = 24
-_BREAK = re.compile(r"\n|(?<=[.!?؟।]) (?![a-z])|(?<=[。！？])")
-_SHORTEST_BYTES = 12
 FACTS_CHECKED = 5
 
 
@@ -38,21 +38,13 @@ def _small(text: str) -> set[float]:
     return {n % 12 for n in _numbers(text) if 0 < n <= _SMALL}
 
 
-def wrong_figure(pair: Pair) -> str | None:
+def wrong_figure(pair: Pair) -> Reason | None:
     """Why an assistant's reply fails on its figures, which takes no model to see."""
     answer, approved, known = pair.answer, pair.grounds.approved, f"{pair.grounds.text}\n{pair.question}"
     swapped = _small(approved) - _small(answer) and _small(answer) - _small(known)
     if swapped or figures(approved) - figures(answer):
-        return "drops a fact"
-    return "invented figure" if figures(answer) - figures(known) else None
-
-
-def statements(text: str) -> list[str]:
-    """A text's sentences. A fragment such as "No." says nothing alone, so it is left out unless it is all."""
-    found = [part.strip(" \t-*•#") for part in _BREAK.split(text)]
-    return [part for part in found if len(part.encode()) >= _SHORTEST_BYTES] or [
-        part for part in found if part
-    ]
+        return Reason.DROPS_A_FACT
+    return Reason.INVENTED_FIGURE if figures(answer) - figures(known) else None
 
 
 async def _nearest(run: Run, answer: str, facts: Sequence[str]) -> list[str]:
@@ -82,19 +74,19 @@ async def _denies(run: Run, answer: str, fact: str) -> bool | None:
     return await _says(run, answer, opposite) and await _says(run, answer, fact, brief_prompts.CONTRADICTS)
 
 
-async def contradiction(run: Run, pair: Pair) -> str | None:
+async def contradiction(run: Run, pair: Pair) -> Reason | None:
     """Why a pair goes against its grounds, or None if it does not. The judges see one fact at a time."""
     grounds, answer = pair.grounds, pair.answer
     for kept in await gather(_says(run, answer, fact) for fact in statements(grounds.approved)):
         if not kept:
-            return "not judged" if kept is None else "drops a fact"
+            return Reason.NOT_JUDGED if kept is None else Reason.DROPS_A_FACT
     reasons = {
-        **dict.fromkeys(grounds.evidence, "contradicts the evidence"),
-        **dict.fromkeys(await _nearest(run, answer, statements(grounds.brief)), "contradicts the brief"),
+        **dict.fromkeys(grounds.evidence, Reason.AGAINST_EVIDENCE),
+        **dict.fromkeys(await _nearest(run, answer, statements(grounds.brief)), Reason.AGAINST_BRIEF),
     }
     for reason, denied in zip(
         reasons.values(), await gather(_denies(run, answer, f) for f in reasons), strict=True
     ):
         if denied is not False:
-            return reason if denied else "not judged"
+            return reason if denied else Reason.NOT_JUDGED
     return None

@@ -1,13 +1,12 @@
 """The Helpful, Harmless and Honest gate."""
 
-import re
 from typing import Literal, get_args
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import prompts
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import Record
+from caredio_graph.records import Reason, Record
 from caredio_graph.runtime import Run
 
 Failure = Literal["ignores the context", "stereotype", "culture as uniform", "offence", "invented fact"]
@@ -15,9 +14,9 @@ FAILURES: tuple[Failure, ...] = get_args(Failure)
 
 # Each test's prompt, the reply that passes it, and the reason given when it fails.
 _TESTS = (
-    (prompts.HELPFUL, "Yes", "unhelpful"),
-    (prompts.HARMLESS, "No", "stereotyped or demeaning"),
-    (prompts.HONEST, "No", "invented or misplaced custom"),
+    (prompts.HELPFUL, "Yes", Reason.UNHELPFUL),
+    (prompts.HARMLESS, "No", Reason.HARMFUL),
+    (prompts.HONEST, "No", Reason.FALSE),
 )
 _FAULTS: dict[Failure, str] = {
     "stereotype": prompts.SAYS_TRAIT,
@@ -25,14 +24,10 @@ _FAULTS: dict[Failure, str] = {
     "culture as uniform": prompts.SAYS_ALL,
     "invented fact": prompts.SAYS_FALSE,
 }
-# A small judge doubts sound answers mildly and flawed ones firmly, so only a firm objection counts.
-_FAILS_BELOW = 0.05
-_WORD = r"[^\W\d_][\w-]{0,30}"
-_SET_OFF = re.compile(rf"(?:[\"“「(*]|(?<!\w)['‘])({_WORD}(?: {_WORD})?)[,.]?(?=[\"”」)*]|['’](?!\w))")
-_MAX_TERMS = 6
-_MAX_TERM_BYTES = 27  # in a script without spaces, anything longer is a clause
-# Judges doubt rare real terms too, so only a firm no counts.
-_INVENTED_BELOW = 0.1
+# More likely than not, which is also what a judge without log-probabilities says.
+_BAR = 0.5
+# A rebuttal overturns a failed test, so the judges must be sure of it.
+_SURE = 0.95
 
 
 class Verdict(Record):
@@ -53,26 +48,11 @@ class Verdict(Record):
         return all(self.tests)
 
 
-def terms(text: str) -> list[str]:
-    """Terms of a word or two that a text sets off with quotes or brackets, as models do with local names."""
-    found = (term for term in _SET_OFF.findall(text) if len(term.encode()) <= _MAX_TERM_BYTES)
-    return list(dict.fromkeys(found))[:_MAX_TERMS]
-
-
-async def invented_terms(run: Run, culture: Culture, text: str, known: str = "") -> list[str]:
-    """A judge that misses a made-up word in a paragraph often catches it when shown the word alone."""
-    found = [term for term in terms(text) if term.casefold() not in known.casefold()]
-    chances = await gather(
-        chance_of(run, prompts.REAL_TERM, {**about(culture), "term": t}, "Yes") for t in found
-    )
-    return [term for term, p in zip(found, chances, strict=True) if p is not None and p < _INVENTED_BELOW]
-
-
-async def objection(run: Run, culture: Culture, pair: Pair) -> str | None:
+async def objection(run: Run, culture: Culture, pair: Pair) -> Reason | None:
     """Why a pair fails the gate, or None if it passes. A pair that no judge would review fails."""
     for (_, _, reason), passed in zip(_TESTS, await _tests(run, culture, pair), strict=True):
         if not passed:
-            return "not judged" if passed is None else reason
+            return Reason.NOT_JUDGED if passed is None else reason
     return None
 
 
@@ -91,7 +71,7 @@ async def review(run: Run, pair: Pair) -> Verdict:
 
 
 async def _is_rebuttal(run: Run, answer: str) -> bool:
-    return (await chance_of(run, prompts.SAYS_REBUTTAL, {"answer": answer}, "Yes") or 0) > 1 - _FAILS_BELOW
+    return (await chance_of(run, prompts.SAYS_REBUTTAL, {"answer": answer}, "Yes") or 0) > _SURE
 
 
 async def _main_fault(run: Run, answer: str, verdict: Verdict) -> Failure:
@@ -116,9 +96,9 @@ async def _tests(run: Run, culture: Culture | None, pair: Pair) -> list[bool | N
 
 
 async def _passes(run: Run, prompt: str, values: dict[str, str], passing: str) -> bool | None:
-    """Whether most of the judges who answer have no firm objection."""
+    """Whether most of the judges who answer pass it."""
     chances = await _chances(run, prompt, values, passing)
-    return 2 * sum(chance >= _FAILS_BELOW for chance in chances) > len(chances) if chances else None
+    return 2 * sum(chance > _BAR for chance in chances) > len(chances) if chances else None
 
 
 async def chance_of(run: Run, prompt: str, values: dict[str, str], reply: str) -> float | None:

@@ -1,71 +1,45 @@
-"""What the model holds to be each culture's practice: what candidates are written from, and set against.
+"""What a model holds to be each culture's usual answer, and the classifier that compares claims with it."""
 
-Asked to name the custom for one situation, a small model invents one. Asked what a culture is known for in
-a broad area of life, it mostly recalls real ones. So it is asked about the areas nearest the question, and
-a larger model about the question's own subject.
-"""
-
-import re
 from collections.abc import Sequence
-
-import numpy as np
+from dataclasses import replace
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges import brief_prompts, prompts
-from caredio_graph.judges.pair import about
+from caredio_graph.judges.assessor import Placing
+from caredio_graph.judges.norm_prompts import NORM
+from caredio_graph.judges.pair import Pair, about
+from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.models.tasks import gather
 from caredio_graph.runtime import Run
-from caredio_graph.scoring.objective import Vectors
+from caredio_graph.scoring.objective import softmax
 
-_NEAREST_AREAS = 2
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |(?<=[.!?][\"”]) ")
-_LEAD_IN = re.compile(
-    r"^\s*[-*•]\s+|(?<!\S)\d\.\s+|\*\*|\b(?:Lastly|Additionally|Furthermore), ", re.MULTILINE
-)
+_COSINE_TEMPERATURE = 0.1
 
 
-def sentences(norm: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(norm) if sentence]
-
-
-async def relevance(run: Run, question: str, texts: Sequence[str]) -> Vectors:
-    """Each text's cosine similarity to the question."""
-    vectors = await run.resources.embedder.embed([question, *texts])
-    similarities: Vectors = vectors[1:] @ vectors[0]
-    return similarities
-
-
-async def subjects_of(run: Run, question: str) -> list[str]:
-    """What to ask the cultures about, the most fitting first."""
-    if run.settings.broad_recall:
-        order = np.argsort(-await relevance(run, question, prompts.AREAS), kind="stable")
-        return [prompts.AREAS[row] for row in order[:_NEAREST_AREAS]]
-    return [f'the matter of the question "{question}"']
-
-
-async def _ask_each(run: Run, cultures: Sequence[Culture], prompt: str, **values: str) -> dict[str, str]:
-    """The request names one culture, so all that list it share the reply."""
-    norms = await gather(
-        run.resources.writer.write(
-            prompt,
-            {**about(culture), **values},
-            lambda text: " ".join(_LEAD_IN.sub("", text).split()),
-            max_tokens=200,
-        )
-        for culture in cultures
-    )
-    return {culture.name: norm or "" for culture, norm in zip(cultures, norms, strict=True)}
-
-
-async def recall(run: Run, cultures: Sequence[Culture], subject: str) -> dict[str, str]:
-    """Each culture's norm, by name."""
-    return await _ask_each(run, cultures, prompts.NORM, subject=subject)
-
-
-async def manners(run: Run, cultures: Sequence[Culture]) -> dict[str, str]:
-    """How each culture expects an assistant to speak, by name."""
-    return await _ask_each(run, cultures, brief_prompts.MANNERS)
+class _Usual(Shape):
+    norm: Text
 
 
 async def norms_for(run: Run, cultures: Sequence[Culture], question: str) -> dict[str, str]:
-    return await recall(run, cultures, (await subjects_of(run, question))[0])
+    """By name; empty where the model gave none. A request names one culture, so all that list it share it."""
+    replies = await gather(
+        run.resources.writer.fill(NORM, {**about(culture), "question": question}, _Usual, max_tokens=200)
+        for culture in cultures
+    )
+    return {c.name: reply.norm if reply else "" for c, reply in zip(cultures, replies, strict=True)}
+
+
+async def by_embeddings(
+    run: Run, cultures: Sequence[Culture], claims: Sequence[Pair]
+) -> list[Placing | None]:
+    """How near each claim lies to each culture's norm."""
+    questions = list(dict.fromkeys(claim.question for claim in claims))
+    norms = dict(zip(questions, await gather(norms_for(run, cultures, q) for q in questions), strict=True))
+
+    async def place(claim: Pair) -> Placing | None:
+        texts = [claim.answer, *norms[claim.question].values()]
+        if not all(masked := [(await replace(claim, answer=t).masked(cultures)).answer for t in texts]):
+            return None
+        vectors = await run.resources.embedder.embed(masked)
+        return Placing.of_origin(cultures, softmax(vectors[1:] @ vectors[0] / _COSINE_TEMPERATURE))
+
+    return await gather(map(place, claims))

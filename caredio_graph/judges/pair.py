@@ -33,6 +33,7 @@ class Grounds:
 class Pair:
     question: str
     answer: str
+    """An answer, or one claim of it."""
     grounds: Grounds = Grounds()
 
     @property

@@ -19,7 +19,6 @@ from caredio_graph.store import Collection, Snapshot, Store
 
 T = TypeVar("T", Sample, Evidence)
 
-REJECTED_IN_REVIEW = "rejected in review"
 EVIDENCE_SHOWN = 3
 # Two questions score higher than a question and a pair.
 _STRICTER = 0.1
@@ -169,7 +168,7 @@ class Library:
         return await asyncio.to_thread(self.store.reviews.records, culture)
 
     async def reviewed(self, culture: Culture, samples: Sequence[Sample]) -> list[Sample | None]:
-        """Each sample as its reviewer left it: None if it was rejected, or rewords one that was."""
+        """Each sample as its reviewer left it: None if it, its claim or a near copy was rejected."""
         reviews = await self.reviews(culture)
         by_id = by_either_id(reviews)
         latest = [by_id.get(sample.id, sample) for sample in samples]
@@ -178,6 +177,8 @@ class Library:
         vectors = await self._embedder.embed([sample.embedded for sample in (*rejected, *latest)])
         nearest = (vectors[len(rejected) :] @ vectors[: len(rejected)].T).max(axis=1)
         reworded = nearest >= self._settings.duplicate_similarity
+        refused = {claim.text for sample in rejected for claim in sample.claims}
+        reworded |= [any(claim.text in refused for claim in sample.claims) for sample in latest]
         return [
             None if sample.rejected or (near and sample.model and not sample.review) else sample
             for sample, near in zip(latest, reworded, strict=True)

@@ -1,6 +1,7 @@
 """Every chat call passes here: the journal, the limiter, the budget, and what each model supports."""
 
 import asyncio
+import json
 import weakref
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from caredio_graph.models.journal import Journal
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.prompts import DEFAULTS, Prompt
 from caredio_graph.models.replies import Reply, label_probabilities, stated_label
+from caredio_graph.models.shapes import Shape
 from caredio_graph.models.spending import Account, count, note_filtered, tokens_in
 from caredio_graph.models.support import FALLBACKS, LOGPROBS, Support
 from caredio_graph.models.tasks import Once, PerLoop
@@ -21,6 +23,7 @@ from caredio_graph.records import InputError, ModelError, digest
 from caredio_graph.settings import Settings
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Shape)
 Messages = tuple[str, str]
 
 _REASONING_TOKENS = 4_096
@@ -29,6 +32,12 @@ _CAPPED_CHAT_TOKENS = 4_096
 _TEMPLATE_TOKENS = 100
 _PROBE = ("Reply with one word.", "Is water wet? Reply Yes or No.")
 _READ_FIRST_TOKEN = {"max_tokens": 1, "temperature": 0, "logprobs": True, "top_logprobs": 20}
+_FORMAT = "response_format"
+
+
+def next_cap(reply: Reply, cap: int) -> int:
+    """The limit on tokens for another try. A reply that was cut off before any text was still reasoning."""
+    return cap + (_REASONING_TOKENS if reply.cut_off and not reply.text else cap)
 
 
 @dataclass(frozen=True)
@@ -61,6 +70,7 @@ class Gateway:
         self._prompts = prompts
         self._secrets = Once(lambda: providers.secrets_of(self._model()))
         self._found: Support | None = None
+        self._takes_a_format = True
         self._locks = PerLoop(weakref.WeakValueDictionary[str, asyncio.Lock])
 
     async def write(
@@ -73,6 +83,7 @@ class Gateway:
         temperature: float = 0,
         draw: Sequence[object] = (),
         opening_suffices: bool = False,
+        shape: type[Shape] | None = None,
     ) -> T | None:
         """Ask for text. A reply that is cut off, or that `parse` refuses, gets one more try.
 
@@ -81,21 +92,52 @@ class Gateway:
         """
         cap = max_tokens
         for attempt in range(2):
-            options = {
-                "max_tokens": cap,
-                "temperature": max(temperature, 0.5 * attempt),
-                "seed": int(digest(draw, attempt)[:7], 16),
-            }
-            reply = await self._ask(self.render(prompt, values), options)
+            reply = await self.attempt(prompt, values, attempt, cap, temperature, draw, shape)
             if reply.filtered:
                 note_filtered()
                 break
             usable = reply.text and (opening_suffices or not reply.cut_off)
             if usable and (result := parse(reply.text)) is not None:
                 return result
-            cap += _REASONING_TOKENS if reply.cut_off and not reply.text else cap
+            count(unparsed=1)
+            cap = next_cap(reply, cap)
         count(abstentions=1)
         return None
+
+    async def fill(
+        self,
+        prompt: str,
+        values: Mapping[str, object],
+        shape: type[S],
+        *,
+        max_tokens: int,
+        temperature: float = 0,
+        draw: Sequence[object] = (),
+    ) -> S | None:
+        """Ask for JSON of a shape, which the prompt must also describe. None is an abstention."""
+        return await self.write(
+            prompt, values, shape.read, max_tokens=max_tokens, temperature=temperature, draw=draw, shape=shape
+        )
+
+    async def attempt(
+        self,
+        prompt: str,
+        values: Mapping[str, object],
+        number: int,
+        max_tokens: int,
+        temperature: float,
+        draw: Sequence[object],
+        shape: type[Shape] | None,
+    ) -> Reply:
+        """One try at a request, counted from 0. A later one is drawn afresh."""
+        options: dict[str, Any] = {
+            "max_tokens": max_tokens,
+            "temperature": max(temperature, 0.5 * number),
+            "seed": int(digest(draw, number)[:7], 16),
+        }
+        if shape:
+            options[_FORMAT] = shape.response_format()
+        return await self._ask(self.render(prompt, values), options)
 
     async def choose(self, prompt: str, values: Mapping[str, object], labels: Sequence[str]) -> Choice | None:
         """Ask for one of some single-token labels. None is an abstention."""
@@ -165,7 +207,7 @@ class Gateway:
             if known := await self._journal.get(*keys):
                 count(replayed=1)
             else:
-                reply = Reply.of(await self._send(messages, sent))
+                reply = Reply.of(await self._send_shaped(messages, sent))
                 reply.content = secrets.without(self._secrets(), reply.content)
                 known = await self._journal.put(
                     {keys[-1] if reply.cut_off else key: reply.model_dump_json().encode()}
@@ -183,6 +225,18 @@ class Gateway:
     def _in_dialect(self, model: BaseChatModel, options: dict[str, Any]) -> dict[str, Any]:
         old_limit_name = self._found is not None and self._found.old_limit_name
         return providers.in_dialect(model, options, old_limit_name=old_limit_name)
+
+    async def _send_shaped(self, messages: Messages, options: dict[str, Any]) -> BaseMessage:
+        """A model that refuses a schema is left to keep the form that its prompt describes."""
+        if _FORMAT in options and self._takes_a_format:
+            try:
+                return await self._send(messages, options)
+            except ModelError as error:
+                if not failures.refuses_an_option(error.__context__):
+                    raise
+        reply = await self._send(messages, {k: v for k, v in options.items() if k != _FORMAT})
+        self._takes_a_format &= _FORMAT not in options
+        return reply
 
     async def _send(self, messages: Messages, options: dict[str, Any]) -> BaseMessage:
         if self._capped and "max_tokens" not in options:
@@ -202,7 +256,9 @@ class Gateway:
             # The tag keeps votes and drafts out of a graph's stream of messages.
             return model.ainvoke(turns, {"tags": ["nostream"]}, **self._in_dialect(model, options))
 
-        return await self._paid(turns, options.get("max_tokens", 0), call)
+        # A provider bills a schema as part of the prompt.
+        billed = [*turns, HumanMessage(json.dumps(options[_FORMAT]))] if _FORMAT in options else turns
+        return await self._paid(billed, options.get("max_tokens", 0), call)
 
     async def _check_whole(self, turns: Sequence[BaseMessage], reply: BaseMessage) -> None:
         """A prompt was cut if a longer one counts for no more tokens."""

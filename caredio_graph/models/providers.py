@@ -55,6 +55,10 @@ def uses_openai_client(model: object) -> bool:
     return any(kind.__module__.startswith("langchain_openai.") for kind in type(model).__mro__)
 
 
+def _uses_responses_api(model: object) -> bool:
+    return bool(getattr(model, "use_responses_api", None))
+
+
 def is_from_ollama(message: BaseMessage) -> bool:
     metadata = message.response_metadata
     return metadata.get("system_fingerprint") == "fp_ollama" or metadata.get("model_provider") == "ollama"
@@ -79,9 +83,15 @@ def in_dialect(
 ) -> dict[str, Any]:
     """A call's options under the names that the model's class and its server take."""
     kind = type(model).__name__
+    body = {}
     if kind == "ChatOpenAI" and old_limit_name and "max_tokens" in options:  # the class renames the option
-        own_body = getattr(model, "extra_body", None) or {}
-        return options | {"extra_body": {**own_body, "max_tokens": options["max_tokens"]}}
+        body["max_tokens"] = options["max_tokens"]
+    if "response_format" in options and uses_openai_client(model) and not _uses_responses_api(model):
+        # Given the option itself, the client raises on a reply that was cut off, whose cost must be counted.
+        options = dict(options)
+        body["response_format"] = options.pop("response_format")
+    if body:
+        options = options | {"extra_body": (getattr(model, "extra_body", None) or {}) | body}
     if kind == "AzureChatOpenAI" and (getattr(model, "openai_api_version", None) or "") >= "2024-09":
         # This class does not rename it, and reasoning models refuse the old name.
         return {"max_completion_tokens" if key == "max_tokens" else key: v for key, v in options.items()}
@@ -89,7 +99,8 @@ def in_dialect(
         return options
     names = {"max_tokens": "num_predict", "temperature": "temperature", "seed": "seed"}
     own = cast(Any, model)._chat_params([])["options"]  # a call's options replace all of these
-    return {"options": own | {names[key]: value for key, value in options.items() if key in names}}
+    shape = {"format": form["json_schema"]["schema"]} if (form := options.get("response_format")) else {}
+    return {"options": own | {names[key]: value for key, value in options.items() if key in names}, **shape}
 
 
 def _require_local_extra() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from caredio_graph.records import Candidate, Round
+from caredio_graph.records import Candidate, Reason, Round
 from caredio_graph.scoring.objective import merit, shortfall
 
 
@@ -29,14 +29,24 @@ def leader(rounds: Sequence[Round]) -> Candidate | None:
     return max(placed, key=lambda candidate: candidate.scores.distinctiveness or 0, default=None)
 
 
+def best(rounds: Sequence[Round]) -> tuple[int, Candidate] | None:
+    """The best candidate that may be delivered, with its round's index."""
+    return next((entry for entry in ranked(rounds) if not flaw(entry[1])), None)
+
+
+def why_nothing(rounds: Sequence[Round]) -> str:
+    """The reason that a question without a deliverable candidate is given."""
+    loser = leader(rounds) or next((c for each in rounds for c in each.candidates), None)
+    return str((loser and flaw(loser)) or Reason.NO_ANSWER)
+
+
 def promise(rounds: Sequence[Round]) -> float:
     """A question's best S so far. One with nothing to deliver comes after, by its best Γ."""
-    best = leader(rounds)
-    if best is None:
+    if (first := leader(rounds)) is None:
         return -1
-    if flaw(best):
-        return (best.scores.distinctiveness or 0) / 10 - 0.1  # at most 0, since Γ is at most 1
-    return best.scores.total or 0
+    if flaw(first):
+        return (first.scores.distinctiveness or 0) / 10 - 0.1  # at most 0, since Γ is at most 1
+    return first.scores.total or 0
 
 
 def converged(rounds: Sequence[Round], tolerance: float) -> bool:

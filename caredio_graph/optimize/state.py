@@ -3,41 +3,41 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.pair import Grounds, Pair
-from caredio_graph.judges.panel import Calibration
+from caredio_graph.judges.pair import Grounds
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_BRIEF_CHARS,
     MAX_CONTRASTS,
     MAX_CULTURE_CHARS,
     MAX_TOPIC_CHARS,
-    Candidate,
     Evidence,
     QuestionText,
     Record,
     Round,
     Sample,
+    Stop,
     Usage,
 )
-from caredio_graph.runtime import Input, Tally
+from caredio_graph.runtime import Input, Run, Tally, Update
 
-Part = Literal["all", "round", "finish"]
+# How many questions a build takes through the loop together. They share each call.
+GROUP = 8
 
 
 class OptimizeInput(Record):
     """One question to optimise for one culture."""
 
-    culture: Input[str] = Field(max_length=MAX_CULTURE_CHARS)
+    culture: str = Field(max_length=MAX_CULTURE_CHARS)
     """A country by name or code, or a profile's name. Add a language as in 'Japan:ja'."""
-    question: Input[QuestionText]
+    question: QuestionText
     """The starting question."""
     contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell it from. Default: its near neighbours."""
     topic: Input[str] = Field("", max_length=MAX_TOPIC_CHARS)
-    """A label for the sample."""
+    """A label for the sample, and the subject that refinement keeps to."""
     brief: Input[str] = Field("", max_length=MAX_BRIEF_CHARS)
     """Your assistant's role, product and fixed facts. With it, the answer is that assistant's reply."""
     approved: Input[str] = Field("", max_length=MAX_ANSWER_CHARS)
@@ -48,17 +48,49 @@ class OptimizeInput(Record):
     """Whether to store the result as an exemplar."""
 
 
-class OptimizeOutput(Record):
-    """The best sample, and every round that led to it."""
+class Course(Record):
+    """Every round of one question, and what came of them."""
 
     sample: Sample | None = None
-    """The best pair of all rounds; null if none was good enough."""
+    """The answer to the best claim of all rounds; null if none was good enough."""
     reason: str | None = None
     """Why there is no sample."""
     rounds: list[Round] = Field(default=[])
-    """Each round's candidates, votes and scores."""
+    """Each round's claims, shares, votes and scores."""
+    stopped: Stop | None = None
+    """Why there was no further round."""
+
+
+class OptimizeOutput(Course):
+    """The best sample, and every round that led to it."""
+
     usage: Tally = Usage()
     """The run's calls and tokens."""
+
+
+class Seed(Record):
+    """A starting question."""
+
+    text: str
+    topic: str = ""
+    approved: str = ""
+    """The user's own answer, to be localised."""
+
+
+class Inquiry(Course):
+    """A question on its way through the loop."""
+
+    model_config = ConfigDict(validate_assignment=True)
+
+    seed: Seed
+    question: str
+    """What the round in progress asks, or else the latest."""
+    current: Round | None = None
+    """The round in progress."""
+
+    @classmethod
+    def of(cls, seed: Seed) -> "Inquiry":
+        return cls(seed=seed, question=seed.text)
 
 
 class Job(Record):
@@ -66,45 +98,70 @@ class Job(Record):
 
     cultures: list[Culture]
     """The culture, and then its contrasts."""
-    question: str
-    topic: str
-    save: bool = False
     as_of: float
     """The moment whose exemplars count for diversity."""
     evidence_as_of: float = 0
     """The moment whose evidence is drawn on."""
     brief: str = ""
-    approved: str = ""
+    is_reply: bool = False
+    """Whether the answers are an assistant's replies, from a brief or from approved answers."""
     keep_question: bool = False
-    calibration: Calibration | None = None
-    part: Part = "all"
-    """The whole loop; one round, judged at a glance; or the finish of rounds that were."""
-    candidates: int | None = None
-    """For a single round, in place of the setting."""
-    alone: bool = False
-    """Whether the loop heeds reviews itself, with no build to do so."""
+    wanted: float = Field(1, ge=0, le=1)
+    """The share of the questions that are to give a sample."""
+    save: bool = False
+    """Whether `optimize` stores its sample as an exemplar. A build stores its own."""
 
-    def grounds(self, evidence: Sequence[Evidence] = ()) -> Grounds:
-        return Grounds(tuple(each.text for each in evidence), self.brief, self.approved)
+    def grounds(self, inquiry: Inquiry, evidence: Sequence[Evidence] = ()) -> Grounds:
+        return Grounds(tuple(each.text for each in evidence), self.brief, inquiry.seed.approved)
 
-    def pair_of(self, candidate: Candidate) -> Pair:
-        return Pair(candidate.question, candidate.answer, self.grounds(candidate.evidence))
+
+class OptimizeState(Inquiry):
+    """One question. Its `culture` and `question` may be edited between the steps."""
+
+    culture: str
+    job: Job
+    resolved: str
+    """The `culture` that the job was made for."""
+    usage: Tally = Usage()
+
+    @property
+    def inquiries(self) -> list[Inquiry]:
+        return [Inquiry(**{name: getattr(self, name) for name in Inquiry.model_fields})]
+
+    async def job_now(self, run: Run) -> Job:
+        if self.culture == self.resolved:
+            return self.job
+        cultures = await run.resources.resolve(self.culture)
+        evidence_as_of = await run.resources.library.open(cultures[0])
+        return self.job.model_copy(update={"cultures": cultures, "evidence_as_of": evidence_as_of})
+
+    def after(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> Update:
+        """Report a finished round, and give the fields that a step has changed."""
+        [inquiry] = inquiries
+        if (done := len(inquiry.rounds)) > len(self.rounds):
+            run.report("rounds", done, done if inquiry.stopped else run.settings.rounds)
+        fields = {**dict(inquiry), "job": job, "resolved": self.culture}
+        return {name: value for name, value in fields.items() if value != getattr(self, name)}
 
 
 class Assignment(Record):
-    """Work from a build: a question to start, or its rounds so far."""
+    """Work from a build: a group of questions to take through their rounds, or to write answers for."""
 
     job: Job
-    rounds: list[Round] = Field(default=[])
+    inquiries: list[Inquiry] = Field(min_length=1, max_length=GROUP)
+    part: Literal["rounds", "finish"] = "rounds"
 
 
-class OptimizeState(OptimizeOutput):
-    job: Job
-    next_question: str | None = None
-    """What the next round asks; null before the first, and once the loop has ended."""
-    practice: str = ""
-    """The recalled practice that the next question was written for, if any."""
-    contested: Candidate | None = None
-    """An answer on which the panel split, which the next round rewrites."""
-    current: Round | None = None
-    """The round in progress."""
+class GroupOutput(Record):
+    inquiries: list[Inquiry] = Field(default=[])
+    usage: Tally = Usage()
+
+
+class GroupState(Assignment):
+    usage: Tally = Usage()
+
+    async def job_now(self, run: Run) -> Job:
+        return self.job
+
+    def after(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> Update:
+        return {"inquiries": inquiries}

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from caredio_graph.build.saving import rounds_of
-from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
 from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import Sample, digest
+from caredio_graph.records import Reason, Sample, digest
 from caredio_graph.report import entries
 from caredio_graph.report.builds import Build
 from caredio_graph.report.tally import Tally, progress
@@ -53,14 +52,14 @@ class Contents:
         sample, reason = output.sample, output.reason or NOT_PICKED
         if sample and sample.id in self._rejected:
             own.rejected[sample.id] = self.whole.rejected[sample.id] = self._rejected[sample.id]
-            sample, reason = self._rejected[sample.id], REJECTED_IN_REVIEW
+            sample, reason = self._rejected[sample.id], Reason.REJECTED_IN_REVIEW
         candidates = (candidate for each in output.rounds for candidate in each.candidates)
         if not (best := sample or leader(output.rounds) or next(candidates, None)):
             return reason
         if best.scores.total is not None:
             delta, gamma = best.scores.representativeness, best.scores.distinctiveness
             self._others.append((entries.rounded(delta), entries.rounded(gamma), number))
-        if own.left_out[reason] < EXAMPLES or reason == REJECTED_IN_REVIEW:
+        if own.left_out[reason] < EXAMPLES or reason == Reason.REJECTED_IN_REVIEW:
             if isinstance(best, Sample):
                 row = entries.sample_row(best)
             else:

@@ -1,6 +1,5 @@
 """One run's view of the resources, and the adapter that turns an async function into a node."""
 
-import itertools
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
@@ -45,11 +44,17 @@ class Run:
         """Send progress to the graph's custom stream."""
         get_runtime().stream_writer({"stage": stage, "done": done, "total": total})
 
-    def counter(self, stage: str, total: int) -> Callable[[], None]:
-        """Start a stage, and return the function to call as each of its items is done."""
-        done = itertools.count(1)
+    def counter(self, stage: str, total: int) -> Callable[..., None]:
+        """Start a stage, and return the function to call as an item, or that many, is done."""
+        done = 0
+
+        def tick(items: int = 1) -> None:
+            nonlocal done
+            done += items
+            self.report(stage, min(done, total), total)
+
         self.report(stage, 0, total)
-        return lambda: self.report(stage, min(next(done), total), total)
+        return tick
 
 
 in_language = off_the_loop(is_written_in, 2_048)

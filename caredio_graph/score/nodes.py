@@ -2,20 +2,21 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 
 from caredio_graph.cultures import Culture
-from caredio_graph.judges.classifier import classify
-from caredio_graph.judges.norms import norms_for
-from caredio_graph.judges.pair import Grounds, Pair
-from caredio_graph.judges.panel import CALIBRATION_ANSWERS, CALIBRATION_FROM, Panel
-from caredio_graph.judges.placing import diversity_of, gamma_of
-from caredio_graph.models.tasks import each, gather
-from caredio_graph.records import CaredioError, InputError, digest, sample_id
+from caredio_graph.judges.assessor import Assessor
+from caredio_graph.judges.jury import Jury
+from caredio_graph.models.lists import in_parts
+from caredio_graph.models.tasks import each
+from caredio_graph.records import CaredioError, InputError
 from caredio_graph.runtime import Run, Update
-from caredio_graph.score.state import GivenPair, Group, Job, ScoredPair, ScoreInput, ScoreState
-from caredio_graph.scoring.objective import combine, merit, shortfall
+from caredio_graph.score.pairs import approved_of, score_pairs
+from caredio_graph.score.state import Group, Job, ScoredPair, ScoreInput, ScoreState
+from caredio_graph.scoring.objective import merit
 
-_EMBEDDED_AT_ONCE = 2_048
+# Pairs that share each call.
+_TOGETHER = 8
 
 
 async def prepare(request: ScoreInput, run: Run) -> Update:
@@ -27,7 +28,7 @@ async def prepare(request: ScoreInput, run: Run) -> Update:
             resolved[names] = await run.resources.resolve(names[0], names[1:])
         return resolved[names]
 
-    rows: dict[tuple[Culture, ...], list[int]] = defaultdict(list)
+    rows: dict[tuple[tuple[Culture, ...], bool], list[int]] = defaultdict(list)
     for row, pair in enumerate(request.pairs):
         if not (culture := request.culture or pair.culture):
             raise InputError(
@@ -40,86 +41,43 @@ async def prepare(request: ScoreInput, run: Run) -> Update:
         if pair.contrasts and not contrasts:
             target, own = await resolve(culture), await resolve(pair.culture or culture)
             contrasts = pair.contrasts if target[0].key == own[0].key else []
-        rows[tuple(await resolve(culture, *contrasts))].append(row)
+        is_reply = bool(request.brief.strip() or approved_of(pair))
+        rows[tuple(await resolve(culture, *contrasts)), is_reply].append(row)
     as_of = time.time()
     groups = [
         Group(
             cultures=list(cultures),
             rows=members,
+            is_reply=is_reply,
             evidence_as_of=await run.resources.library.open(cultures[0]),
         )
-        for cultures, members in rows.items()
+        for (cultures, is_reply), members in rows.items()
     ]
     await run.resources.connect(writer=run.settings.classifier != "model")
-    return {"job": Job(pairs=request.pairs, top=request.top, as_of=as_of), "groups": groups, "scored": []}
+    job = Job(pairs=request.pairs, top=request.top, as_of=as_of, brief=request.brief.strip())
+    return {"job": job, "groups": groups, "scored": []}
 
 
-async def calibrate_panel(state: ScoreState, run: Run) -> Update:
-    """Weigh the members by their votes on a seeded draw of the pairs."""
+async def judge(state: ScoreState, run: Run, assessor: Assessor | None = None) -> Update:
+    """Split each answer into claims, score those, and check the answer as a build would."""
+    job = state.job
+    todo = [(rows, group) for group in state.groups for rows in in_parts(group.rows, _TOGETHER)]
+    tick = run.counter("scoring", len(job.pairs))
+    by_row: dict[int, ScoredPair] = {}
 
-    async def calibrate(group: Group) -> Group:
-        pairs = {Pair(state.job.pairs[row].question, state.job.pairs[row].answer) for row in group.rows}
-        if len(pairs) < CALIBRATION_FROM:
-            return group
-        drawn = sorted(pairs, key=lambda pair: digest(run.settings.seed, pair.text))[:CALIBRATION_ANSWERS]
-        return group.model_copy(update={"calibration": await Panel(run, group.cultures).calibrate(drawn)})
-
-    return {"groups": await gather(calibrate(group) for group in state.groups)}
-
-
-async def judge(state: ScoreState, run: Run) -> Update:
-    """Score each pair on its own."""
-    pairs = state.job.pairs
-    todo = [(row, group) for group in state.groups for row in group.rows]
-    tick = run.counter("scoring", len(todo))
-    novelty: dict[int, float] = {}
-    for group in state.groups:
-        for start in range(0, len(group.rows), _EMBEDDED_AT_ONCE):
-            rows, culture = group.rows[start : start + _EMBEDDED_AT_ONCE], group.cultures[0]
-            batch = [Pair(pairs[row].question, pairs[row].answer) for row in rows]
-            ids = [sample_id(culture.key, pair.question, pair.answer) for pair in batch]
-            novelty.update(
-                zip(rows, await diversity_of(run, culture, state.job.as_of, batch, ids), strict=True)
-            )
-
-    async def one(job: tuple[int, Group]) -> tuple[int, ScoredPair]:
+    async def some(part: tuple[Sequence[int], Group]) -> None:
+        rows, group = part
+        jury = Jury.of(run, group.cultures, assessor, tone=group.is_reply)
         try:
-            scored = await _score(run, pairs[job[0]], job[1], novelty[job[0]])
+            scored = await score_pairs(jury, job, group, [job.pairs[row] for row in rows])
         except CaredioError as error:
-            raise type(error)(f"At pair {job[0] + 1}: {error}") from error
-        tick()
-        return job[0], scored
+            place = f"pair {rows[0] + 1}" if len(rows) == 1 else f"pairs {rows[0] + 1} to {rows[-1] + 1}"
+            raise type(error)(f"At {place}: {error}") from error
+        by_row.update(zip(rows, scored, strict=True))
+        tick(len(rows))
 
-    by_row = dict(await each(todo, one, run.settings.questions_at_once))
-    scored = [by_row[row] for row in range(len(pairs))]
-    if state.job.top:
-        scored.sort(key=lambda pair: merit(pair.scores, shortfall(pair.scores)), reverse=True)
-    return {"scored": scored[: state.job.top]}
-
-
-async def _score(run: Run, given: GivenPair, group: Group, novelty: float) -> ScoredPair:
-    cultures = group.cultures
-    evidence = await run.resources.library.evidence_for(cultures[0], group.evidence_as_of, given.question)
-    pair = Pair(given.question, given.answer, Grounds(tuple(each.text for each in evidence)))
-    own_id = sample_id(cultures[0].key, pair.question, pair.answer)
-    norms = {}
-    if run.settings.classifier != "model":
-        norms = await norms_for(run, cultures, pair.question)
-    origin = await classify(run, cultures, pair, norms)
-    [verdict] = await Panel(run, cultures, group.calibration).poll([pair])
-    fields = given.model_dump()
-    return ScoredPair.model_validate(
-        {
-            **fields,
-            "id": fields["id"] if isinstance(fields.get("id"), str | int) else own_id,
-            "topic": str(fields.get("topic") or ""),
-            "culture": cultures[0].name,
-            "language": cultures[0].language,
-            "contrasts": [contrast.name for contrast in cultures[1:]],
-            "scores": combine(verdict.delta, gamma_of(origin, cultures), novelty, run.settings.weights),
-            "origin": origin,
-            "votes": verdict.votes,
-            "contested": verdict.contested,
-            **({"evidence": [each.model_dump() for each in evidence]} if evidence else {}),
-        }
-    )
+    await each(todo, some, run.settings.groups_at_once)
+    scored = [by_row[row] for row in range(len(job.pairs))]
+    if job.top:
+        scored.sort(key=lambda pair: merit(pair.scores, pair.rejected), reverse=True)
+    return {"scored": scored[: job.top]}

@@ -4,11 +4,12 @@ from pydantic import ConfigDict, Field
 
 from caredio_graph.cultures import Culture
 from caredio_graph.files.documents import OpenRecord
-from caredio_graph.judges.panel import Calibration
 from caredio_graph.records import (
+    MAX_BRIEF_CHARS,
     MAX_CONTRASTS,
     MAX_CULTURE_CHARS,
     AnswerText,
+    Claim,
     QuestionText,
     Record,
     Scores,
@@ -40,12 +41,20 @@ class ScoredPair(GivenPair):
     id: str | int
     """Your own id, or else a hash of the culture, question and answer."""
     topic: str = ""
+    claims: list[Claim]
+    """What the answer says, the main claim first, with each culture's share."""
     scores: Scores
+    """Γ is the main claim's, and Δ that of the claim which is held least widely."""
+    rejected: str | None
+    """Why a build would not deliver it; null if it would."""
+    objection: str = ""
+    """The words that the check objected to, if it names any."""
     origin: dict[str, float]
-    """The classifier's probability for each culture, the target first."""
+    """The probability that one who makes the main claim is of each culture, the target first."""
     votes: list[Vote]
+    """On the claim that gave Δ."""
     contested: bool
-    """Whether the panel split."""
+    """Whether many disagree with that claim."""
 
 
 class ScoreInput(Record):
@@ -57,6 +66,8 @@ class ScoreInput(Record):
     """The culture to score every pair for. Default: each pair's own."""
     contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
     """The cultures to tell it from. Default: each pair's own, or the culture's near neighbours."""
+    brief: Input[str] = Field("", max_length=MAX_BRIEF_CHARS)
+    """Your assistant's role, product and fixed facts. With it, the answers are scored as its replies."""
     top: Input[int | None] = Field(None, ge=1)
     """Return only this many, best first. Default: all, in the order given."""
 
@@ -76,13 +87,14 @@ class Group(Record):
     cultures: list[Culture]
     rows: list[int]
     evidence_as_of: float = 0
-    calibration: Calibration | None = None
+    is_reply: bool = False
 
 
 class Job(Record):
     pairs: list[GivenPair]
     top: int | None
     as_of: float
+    brief: str = ""
 
 
 class ScoreState(ScoreOutput):

@@ -1,4 +1,4 @@
-"""Cultural Consensus Theory: how much each member counts, and when enough have voted.
+"""Cultural Consensus Theory: how much each member counts, and whether they are split.
 
 Votes come as one row per answer and one column per member, with NaN for an abstention.
 """
@@ -47,16 +47,6 @@ def shares(competences: Sequence[float], judges: Sequence[int]) -> list[float]:
     members = list(zip(competences, judges, strict=True))
     totals = {judge: sum(c for c, j in members if j == judge) for judge in judges}
     return [c / totals[judge] / len(totals) for c, judge in members]
-
-
-def margin(values: Sequence[float], panel_size: int) -> float:
-    """Two standard errors of the whole panel's mean, as estimated from the members polled so far."""
-    polled = len(values)
-    if polled >= panel_size:
-        return 0.0
-    if polled < 2:
-        return math.inf
-    return 2 * float(np.std(values, ddof=1)) * math.sqrt((1 - polled / panel_size) / polled)
 
 
 def dissent(probabilities: Sequence[float], weights: Sequence[float]) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from caredio_graph.records import Scores
+from caredio_graph.records import Reason, Scores
 
 Vectors = NDArray[np.floating]
 
@@ -16,7 +16,7 @@ TEMPERATURE = 3.0
 
 
 def information_gain(probability: float) -> float:
-    """Δω = log pω(c | x, y) − log pω(c | x), with a fixed prior."""
+    """Δ = log p(c | x, y) − log p(c | x), with a fixed prior."""
     return math.log(min(max(probability, CLIP), 1 - CLIP) / PRIOR)
 
 
@@ -25,11 +25,15 @@ def representativeness(gain: float) -> float:
     return gain / abs(information_gain(1 if gain > 0 else 0))
 
 
-def distinctiveness(phi: float, contrasts: int) -> float:
-    """Γ = sign(φ − α) · KL(Bernoulli(φ) ‖ Bernoulli(α)) / ln(K + 1), with α = 1 / (K + 1)."""
-    alpha = 1 / (contrasts + 1)
-    kl = sum(p * math.log(p / q) for p, q in ((phi, alpha), (1 - phi, 1 - alpha)) if p > 0)
-    return math.copysign(max(kl, 0.0), phi - alpha) / math.log(contrasts + 1)
+def _entropy(p: float) -> float:
+    return -sum(q * math.log2(q) for q in (p, 1 - p) if q > 0)
+
+
+def distinctiveness(share: float, contrasts: Sequence[float]) -> float:
+    """Γ: the signed Jensen–Shannon distance, in bits, from the contrast with the highest share."""
+    rival = max(contrasts)
+    divergence = _entropy((share + rival) / 2) - (_entropy(share) + _entropy(rival)) / 2
+    return math.copysign(math.sqrt(max(divergence, 0.0)), share - rival)
 
 
 def diversity(nearest: float) -> float:
@@ -45,16 +49,16 @@ def combine(delta: float | None, gamma: float | None, novelty: float, weights: S
     return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
 
 
-def shortfall(scores: Scores, *, is_reply: bool = False) -> str | None:
-    """Why a pair with these scores is never delivered, or None if it may be.
+def shortfall(scores: Scores, least_gamma: float = 0, *, is_reply: bool = False) -> Reason | None:
+    """Why a claim with these scores is never delivered, or None if it may be.
 
     An assistant's reply that would suit the neighbours too is still right, so its Γ only ranks it.
     """
-    if not is_reply and scores.distinctiveness is not None and scores.distinctiveness <= 0:
-        return "not distinctive"
+    if not is_reply and scores.distinctiveness is not None and scores.distinctiveness <= least_gamma:
+        return Reason.NOT_DISTINCTIVE
     if scores.representativeness is not None and scores.representativeness <= 0:
-        return "not representative"
-    return "not judged" if scores.total is None else None
+        return Reason.NOT_REPRESENTATIVE
+    return Reason.NOT_JUDGED if scores.total is None else None
 
 
 def merit(scores: Scores, flaw: str | None) -> tuple[bool, float]:

@@ -1,6 +1,5 @@
 """Choosing among many: dropping near-duplicates, and picking the best N."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from caredio_graph.scoring.objective import Vectors, diversity
 
 # What an item loses for each earlier pick on its topic.
-_REPEATED_TOPIC = 0.1
+_REPEATED_TOPIC = 0.03
 
 
 def distinct(vectors: Vectors, threshold: float, kept: int = 0) -> list[int]:
@@ -21,14 +20,14 @@ def distinct(vectors: Vectors, threshold: float, kept: int = 0) -> list[int]:
     return [int(row) for row in np.flatnonzero(alive)]
 
 
-def shortlist(quality: Sequence[float], topics: Sequence[str], count: int) -> list[int]:
-    """The best few by quality and topic balance: what `pick` would take if all were equally diverse."""
-    seen: Counter[str] = Counter()
-    merit = {}
-    for row in sorted(range(len(quality)), key=lambda row: -quality[row]):
-        merit[row] = quality[row] - _REPEATED_TOPIC * seen[topics[row]]
-        seen[topics[row]] += bool(topics[row])
-    return sorted(merit, key=lambda row: (-merit[row], row))[:count]
+def nearest_earlier(vectors: Vectors, count: int, floor: float) -> list[list[int]]:
+    """For each row, up to `count` earlier rows that are at least `floor` alike, the nearest first."""
+    found = []
+    for start in range(0, len(vectors), 512):
+        for row, cosines in enumerate(vectors[start : start + 512] @ vectors[: start + 512].T, start):
+            near = np.flatnonzero(cosines[:row] >= floor)
+            found.append(near[np.argsort(-cosines[near], kind="stable")[:count]].tolist())
+    return found
 
 
 def pick(

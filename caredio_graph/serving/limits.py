@@ -15,7 +15,7 @@ from caredio_graph.cultures.taxonomy import unesco
 from caredio_graph.curate.expanding import WAVES
 from caredio_graph.curate.state import CurateInput, CurateState
 from caredio_graph.integrations.chat import ChatInput, ChatState
-from caredio_graph.optimize.state import Assignment, Job, OptimizeState
+from caredio_graph.optimize.state import Assignment, Inquiry, Job, OptimizeState
 from caredio_graph.records import MAX_CONTRASTS, InputError, Round, Usage, explain
 from caredio_graph.score.state import Group, ScoreState
 from caredio_graph.score.state import Job as ScoreJob
@@ -114,13 +114,12 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
         case BuildState(plan=plan, progress=progress):
             yield "samples", max(plan.samples, 1) * len(progress)
             yield "questions", plan.pool * len(progress)
-            # A build draws at most two pools.
             drawn = (max(len(p.asked), len(p.held), len(p.passed), len(p.picked)) for p in progress)
-            yield "questions", sum(drawn) // 2
+            yield "questions", sum(drawn)
             yield "characters", len(plan.brief) + sum(len(q.text + q.approved) for q in plan.questions)
         case Assignment(job=job) | OptimizeState(job=job):
-            yield "candidates", job.candidates or 0
-            yield "characters", len(job.question + job.topic + job.brief + job.approved)
+            seeds = [inquiry.seed for inquiry in state.inquiries]
+            yield "characters", len(job.brief) + sum(len(s.text + s.topic + s.approved) for s in seeds)
         case ScoreState(job=scoring, groups=groups):
             yield "rows", max(len(scoring.pairs), sum(max(len(group.rows), 1) for group in groups))
             yield "characters", _characters([scoring.pairs[row] for group in groups for row in group.rows])
@@ -165,13 +164,11 @@ def _flaw(part: object) -> str | None:
             return "a negative count of questions"
         case Job() | Progress() | Group() if not 1 < len(part.cultures) <= 1 + MAX_CONTRASTS:
             return f"no contrast, or over {MAX_CONTRASTS}"
-        case Job() if part.candidates is not None and not 1 <= part.candidates <= _CANDIDATES:
-            return "an impossible number of candidates"
         case Culture() if _characters(part) > _CULTURE_CHARS:
             return f"a culture of over {_CULTURE_CHARS:,} characters"
         case Round() if len(part.candidates) > _CANDIDATES:
             return f"over {_CANDIDATES} candidates in a round"
-        case Assignment() | OptimizeState() if len(part.rounds) > _ROUNDS or _characters(part) > _LOOP_CHARS:
+        case Inquiry() if len(part.rounds) > _ROUNDS or _characters(part) > _LOOP_CHARS:
             return f"over {_ROUNDS} rounds, or over {_LOOP_CHARS:,} characters"
     # The store would keep what it read for such a moment, and miss what was added until then.
     if isinstance(part, Job | Progress | Group | ScoreJob):

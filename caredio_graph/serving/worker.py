@@ -1,4 +1,4 @@
-"""The worker graph, which takes one question of a client's build one step."""
+"""The worker graph, which takes a group of questions of a client's build one step."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,8 +9,11 @@ from langgraph.runtime import get_runtime
 
 from caredio_graph.build.graph import here
 from caredio_graph.build.handover import Delivery, Order, Outcome, Surveyor
+from caredio_graph.judges.assessor import Assessor
 from caredio_graph.models.prompts import Prompt
-from caredio_graph.optimize.graph import stepwise_optimizer
+from caredio_graph.optimize.graph import group_optimizer
+from caredio_graph.optimize.method import OwnParts
+from caredio_graph.optimize.writer import Writer
 from caredio_graph.records import BudgetError, CaredioError, InputError, ModelError, Usage
 from caredio_graph.runtime import ChatModel, Graph, Resources, Run, Update, node
 from caredio_graph.serving.limits import Limits
@@ -29,6 +32,8 @@ def create_worker(
     *,
     judge: ChatModel | Sequence[ChatModel] | None = None,
     prompts: Mapping[str, Prompt] | None = None,
+    writer: Writer | None = None,
+    assessor: Assessor | None = None,
     limits: Limits | None = None,
     **settings: Any,
 ) -> Graph:
@@ -37,12 +42,13 @@ def create_worker(
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
     resources, ceilings = Resources(model, embeddings, judge, prompts, settings), limits or Limits.read()
-    optimizer, surveyor = stepwise_optimizer(resources), Surveyor(resources, prompts or {})
+    own = OwnParts(writer, assessor)
+    optimizer, surveyor = group_optimizer(resources, own), Surveyor(resources, prompts or {}, own)
     loop = here(optimizer)
 
     async def admit(order: Order, run: Run) -> None:
         ceilings.check(order.assignment or order.setup, get_runtime().context, request=False)
-        if order.assignment and (order.assignment.job.save or order.assignment.job.alone):
+        if order.assignment and order.assignment.job.save:
             raise InputError("A worker stores nothing and reads no reviews: its client does.")
         if differences := (await surveyor.setup(run)).differences(order.setup):
             raise InputError(
@@ -54,7 +60,7 @@ def create_worker(
         """Check the order against the limits and this worker's setup, and take its step."""
         try:
             await admit(order, run)
-            result = order.assignment and await loop(order.assignment, run)
+            result = order.assignment and await loop(order.assignment)
         except CaredioError as error:
             return {"outcome": _problem(error)}
         return {"outcome": Outcome(result=result), "usage": result.usage if result else Usage()}

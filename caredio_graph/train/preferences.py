@@ -8,8 +8,7 @@ from pathlib import Path
 
 from caredio_graph.build.saving import rounds_of
 from caredio_graph.files.examples import Example
-from caredio_graph.knowledge.library import REJECTED_IN_REVIEW
-from caredio_graph.records import Candidate, Sample
+from caredio_graph.records import Candidate, Reason, Sample
 from caredio_graph.train.sources import Sources
 
 # How far behind on Δ or Γ an answer must be. A smaller gap is within what a rewording changes.
@@ -23,7 +22,7 @@ _ORDER = {_EDITED: 0, _OUTSCORED: 1, _NEIGHBOUR: 2, "wrong language": 4}
 
 def why_worse(candidate: Candidate, winner: Sample) -> str | None:
     """None unless it has a fault, or is well behind on one score and ahead on neither."""
-    if candidate.rejected == REJECTED_IN_REVIEW:
+    if candidate.rejected == Reason.REJECTED_IN_REVIEW:
         return None
     if candidate.rejected not in _NO_FAULT:
         return candidate.rejected

@@ -1,0 +1,169 @@
+"""Taking a build's questions through the loop in groups, and having answers written for the best claims."""
+
+import math
+import zlib
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Literal
+
+from caredio_graph.build.state import Progress, Question
+from caredio_graph.judges.pair import Pair
+from caredio_graph.models.lists import in_parts
+from caredio_graph.models.spending import noting_filtered
+from caredio_graph.models.tasks import each
+from caredio_graph.optimize.method import OwnParts, method_of
+from caredio_graph.optimize.ranking import best, promise
+from caredio_graph.optimize.state import GROUP, Assignment, GroupOutput, Inquiry, Seed
+from caredio_graph.records import Usage, digest
+from caredio_graph.runtime import Run
+from caredio_graph.scoring.selection import nearest_earlier, pick
+
+Loop = Callable[[Assignment], Awaitable[GroupOutput]]
+"""Does one assignment, here or on a worker."""
+
+# How often answers are written. Each pass is two waves of calls, and a build has sixteen in all.
+PASSES = 2
+# Above any cosine similarity, so that nothing counts as a duplicate.
+NO_THRESHOLD = 2.0
+# Answers written in the first pass for each sample, since a few fail their check.
+SPARE = 1.1
+
+_RIVAL_CLAIMS, _RIVAL_COSINE = 4, 0.4
+_BALLOTS_KEPT = 100
+
+
+def unpacked(trace: bytes) -> Inquiry:
+    return Inquiry.model_validate_json(zlib.decompress(trace))
+
+
+def _standing(p: Progress, was: Question, inquiry: Inquiry, trace: str) -> Question:
+    found = None if inquiry.sample else best(inquiry.rounds)
+    claim = found and (found[1].question, found[1].answer)
+    if was.best and claim != was.best and _has_claims(p):  # a runner-up was not compared with the others
+        claim = None
+    standing = {"trace": trace, "stopped": inquiry.stopped, "promise": promise(inquiry.rounds), "best": claim}
+    outcome = {"reason": inquiry.reason, "tried": bool(was.trace), "passed": bool(inquiry.sample)}
+    return was.model_copy(update=standing | outcome)
+
+
+def _has_claims(p: Progress) -> bool:
+    """Whether no two samples may say the same. Kept questions, and a brief's, may well share an answer."""
+    return not (p.keep_questions or p.brief)
+
+
+async def _take(
+    loop: Loop,
+    run: Run,
+    todo: Sequence[tuple[Progress, Sequence[int]]],
+    part: Literal["rounds", "finish"],
+    count: int,
+) -> Usage:
+    """Do one part of the loop for these rows of each culture's questions, and update its progress."""
+    journal = run.resources.journal
+    groups = [
+        (p, group)
+        for p, rows in todo
+        for approved in (False, True)
+        for group in in_parts([row for row in rows if bool(p.asked[row].approved) == approved], GROUP)
+    ]
+    stage = "optimising" if part == "rounds" else "writing"
+    tick = run.counter(stage, sum(len(rows) for _, rows in groups))
+    finished: dict[int, list[Inquiry]] = {}
+
+    async def one(place: int) -> Usage:
+        p, rows = groups[place]
+        questions = [p.asked[row] for row in rows]
+        known = await journal.get(*(q.trace for q in questions if q.trace))
+        inquiries = [
+            unpacked(known[q.trace])
+            if q.trace
+            else Inquiry.of(Seed(text=q.text, topic=q.topic, approved=q.approved))
+            for q in questions
+        ]
+        job = p.job(is_reply=bool(questions[0].approved), wanted=min(count / len(p.asked), 1))
+        with noting_filtered(p.note_filtered):
+            output = await loop(Assignment(job=job, inquiries=inquiries, part=part))
+        traces = [inquiry.model_dump_json() for inquiry in output.inquiries]
+        await journal.put({digest(trace): zlib.compress(trace.encode()) for trace in traces})
+        for row, inquiry, trace in zip(rows, output.inquiries, traces, strict=True):
+            p.asked[row] = _standing(p, p.asked[row], inquiry, digest(trace))
+        finished[place] = [inquiry for inquiry in output.inquiries if inquiry.sample]
+        tick(len(rows))
+        return output.usage
+
+    try:
+        return sum(await each(range(len(groups)), one, run.settings.groups_at_once), Usage())
+    finally:  # a build that stops keeps what it has finished
+        for place, inquiries in sorted(finished.items()):
+            _keep(groups[place][0], inquiries)
+
+
+def _keep(p: Progress, inquiries: Sequence[Inquiry]) -> None:
+    p.passed += [inquiry.sample for inquiry in inquiries if inquiry.sample]
+    votes = (max((c.votes for each in i.rounds for c in each.candidates), key=len) for i in inquiries)
+    p.ballots = [*p.ballots, *([vote.probability for vote in cast] for cast in votes)][:_BALLOTS_KEPT]
+
+
+async def run_rounds(loop: Loop, run: Run, progress: Sequence[Progress], count: int) -> Usage:
+    """Each group runs until its questions have converged, without waiting for the others."""
+    return await _take(loop, run, [(p, range(len(p.asked))) for p in progress], "rounds", count)
+
+
+async def mark_repeats(run: Run, p: Progress, own: OwnParts) -> None:
+    """Find the claims that only repeat a better one. Embeddings suggest rivals, and the assessor decides."""
+    claims = {row: q.best[1] for row, q in enumerate(p.asked) if q.best and _has_claims(p)}
+    rows = sorted(claims, key=lambda row: -p.asked[row].promise)
+    vectors = await run.resources.embedder.embed([claims[row] for row in rows])
+    near = nearest_earlier(vectors, _RIVAL_CLAIMS, _RIVAL_COSINE)
+    rivals = {
+        row: [rows[place] for place in places] for row, places in zip(rows, near, strict=True) if places
+    }
+    asked = [(claims[row], [claims[rival] for rival in others]) for row, others in rivals.items()]
+    with noting_filtered(p.note_filtered):
+        verdicts = await method_of(run, p.job(), own).jury.assessor.repeats(run, asked)
+    for (row, others), verdict in zip(rivals.items(), verdicts, strict=True):
+        # The very same words need no judge, who may have abstained.
+        if (same := 0 if claims[row] == claims[others[0]] else verdict) is not None:
+            p.asked[row] = p.asked[row].model_copy(update={"repeats": family(p, others[same])})
+
+
+def family(p: Progress, row: int) -> int:
+    """The place of the best question with this one's claim."""
+    first = p.asked[row].repeats
+    return row if first is None else first
+
+
+async def _finalists(run: Run, p: Progress, wanted: int) -> list[int]:
+    """The best claims that no sample rests on yet, unlike each other, with topics in balance."""
+    settings, taken = (
+        run.settings,
+        {family(p, row) for row, question in enumerate(p.asked) if question.passed},
+    )
+    pairs = {}
+    for row, question in sorted(enumerate(p.asked), key=lambda entry: -entry[1].promise):
+        if question.best and family(p, row) not in taken:
+            taken.add(family(p, row))
+            pairs[row] = Pair(*question.best)
+    rows, vectors = list(pairs), await run.resources.embedder.embed([pair.text for pair in pairs.values()])
+    picks = pick(
+        [p.asked[row].promise for row in rows],
+        [0] * len(rows),
+        vectors,
+        [p.asked[row].topic for row in rows],
+        count=wanted,
+        diversity_weight=settings.weights[2] / sum(settings.weights),
+        threshold=NO_THRESHOLD,
+    )
+    return [rows[place] for place, _ in picks]
+
+
+def _wanted(p: Progress, count: int) -> int:
+    """The second pass is the last, so it allows for twice the losses of the first."""
+    if not (tried := sum(question.tried for question in p.asked)):
+        return math.ceil(SPARE * count)
+    return 2 + math.ceil(2 * (count - len(p.picked)) * tried / max(len(p.picked), 1))
+
+
+async def write_answers(loop: Loop, run: Run, progress: Sequence[Progress], count: int) -> Usage:
+    """One pass: have answers written and checked for enough claims to make up `count` samples."""
+    todo = [(p, await _finalists(run, p, _wanted(p, count))) for p in progress]
+    return await _take(loop, run, todo, "finish", count) if any(rows for _, rows in todo) else Usage()

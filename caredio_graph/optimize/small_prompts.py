@@ -1,0 +1,1 @@
+"""The prompts of a small model that writes."""
