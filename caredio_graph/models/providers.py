@@ -104,7 +104,9 @@ def in_dialect(
 
 
 def _require_local_extra() -> None:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers", "sentence_transformers"))):
+    if not all(
+        map(importlib.util.find_spec, ("torch", "transformers", "sentence_transformers", "llguidance"))
+    ):
         raise ModelError(
             "Local models need the 'local' extra: pip install 'caredio-graph[local]'. Or name remote ones, "
             "with both --model and --embeddings."
