@@ -24,8 +24,14 @@ def check(
             metavar="FILE", help="Pairs of people's answers, or BLEnD's folder. Default: the hub's."
         ),
     ] = None,
+    survey: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Views with known shares by country, to try the judge's shares on."
+        ),
+    ] = None,
     limit: Annotated[
-        int, typer.Option(metavar="N", help="Pairs to judge, at about 12 short calls each.")
+        int, typer.Option(metavar="N", help="The most pairs of answers, and views of a survey, to judge.")
     ] = 30,
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +46,7 @@ def check(
         "contrasts": names(contrast),
         "limit": limit,
     }
-    result = progress.run(create_checker(data=data, **settings), request)
+    result = progress.run(create_checker(data=data, survey=survey, **settings), request)
     found = CheckOutput(**{name: result[name] for name in CheckOutput.model_fields})
     if as_json:
         output.write([found], None)

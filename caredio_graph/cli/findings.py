@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from caredio_graph.cli.display import say, stdout, table
+from caredio_graph.evaluate.calibration import APART, LEAST_RIGHT, LEAST_VIEWS, MOST_ERROR, SurveyCheck, Trust
 from caredio_graph.evaluate.checking import CheckOutput
 from caredio_graph.evaluate.hhh_results import Change, Comparison, HHHEvaluation, Rate
 from caredio_graph.evaluate.results import Baseline, Condition, Evaluation
@@ -17,6 +18,17 @@ _WITHOUT = {
     "seed": "only the journal makes a run repeat",
     "temperature": "candidates vary less",
     "max_tokens": "it reasons first or takes no limit, so replies cost more than estimated",
+}
+_TRUST: dict[Trust, str] = {
+    "trusted": "Its shares can be trusted on views like these.",
+    "order only": "It knows which culture holds a view more widely, which is what Γ needs. Do not rely on it "
+    "for the shares themselves.",
+    "order untested": f"Its shares are near the survey's, but Γ is untested: fewer than {LEAST_VIEWS} views "
+    f"set two cultures {APART} points apart.",
+    "not trusted": "It cannot be trusted on views like these. That takes the right sign for "
+    f"{LEAST_RIGHT:.0%} of the pairs, and a mean error of at most {MOST_ERROR} points. Try a stronger "
+    "--judge, or add people's evidence.",
+    "too few views": f"Too few views could be measured to tell. That takes at least {LEAST_VIEWS}.",
 }
 
 
@@ -111,6 +123,27 @@ def _verdict(found: Separation) -> str:
     return "useful" if found.auc >= _USEFUL_AUC else "above chance but weak: have people review the samples"
 
 
+def _of_survey(found: SurveyCheck) -> None:
+    cultures = f"{len(found.cultures):,} cultures" if len(found.cultures) > 1 else found.cultures[0]
+    _say(f"Views from {found.file}: {found.views:,}, in {cultures}. With 95% intervals, by view:")
+    if error := found.error:
+        low, high = error.interval
+        _say(f"  Mean error: {error.value:.1f} points ({low:.1f} to {high:.1f}), on {error.n:,} shares.")
+    else:
+        _say("  The judge stated no shares, so only its ordering of the cultures is measured.")
+    if found.correlation is not None:
+        _say(f"  Correlation with the survey: {found.correlation:.2f}.")
+    if right := found.right_sign:
+        pairs = f"pairs of {found.culture} and another culture" if found.culture else "pairs of cultures"
+        _say(
+            f"  Γ has the right sign for {right.value:.1%} ({right.interval[0]:.1%} to "
+            f"{right.interval[1]:.1%}) of {right.n:,} {pairs} that are {APART} or more points apart."
+        )
+    if found.unjudged:
+        _say(f"  Views not judged for every culture: {found.unjudged:,}. An unjudged pair counts as wrong.")
+    _say(f"Verdict: {found.verdict}. {_TRUST[found.verdict]}")
+
+
 def of_check(found: CheckOutput) -> None:
     for model in found.models:
         supported = ", ".join(option for option, taken in model.supports.items() if taken) or "no options"
@@ -132,3 +165,5 @@ def of_check(found: CheckOutput) -> None:
             each: Separation = getattr(judging, name)
             unjudged = f" ({each.unjudged:,} answers unjudged)" if each.unjudged else ""
             _say(f"  {name} {_figure(each.auc, each.interval, between=' ')}{unjudged}, {_verdict(each)}.")
+    if found.survey:
+        _of_survey(found.survey)

@@ -12,10 +12,12 @@ from pydantic import Field
 from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import prompts
 from caredio_graph.evaluate.blend import NoAnswers, Rivals, rivals_for
+from caredio_graph.evaluate.calibration import SurveyCheck
 from caredio_graph.evaluate.hub import Unavailable
 from caredio_graph.evaluate.items import culture_finder
 from caredio_graph.evaluate.running import one_step
 from caredio_graph.evaluate.separation import Separation, separation, to_score
+from caredio_graph.evaluate.views import Survey, load_survey, try_on
 from caredio_graph.files import read_profiles
 from caredio_graph.judges.pair import about
 from caredio_graph.models.gateway import Gateway
@@ -47,9 +49,9 @@ class CheckInput(Record):
     culture: Input[str | None] = Field(None, max_length=MAX_CULTURE_CHARS)
     """A country or profile. Add a language as in 'Japan:ja'."""
     contrasts: Input[list[str]] = Field(default=[], max_length=MAX_CONTRASTS)
-    """Default: the nearest culture that the data has."""
+    """Default: the nearest culture that the data has, or every culture of the survey."""
     limit: Input[int] = Field(30, ge=0, le=MAX_POOL)
-    """The most pairs of people's answers to judge."""
+    """The most pairs of people's answers to judge, and the most views of a survey."""
 
 
 class ModelCheck(Record):
@@ -90,6 +92,7 @@ class CheckOutput(Record):
     dimensions: int = 0
     language: LanguageCheck | None = None
     judging: JudgeCheck | None = None
+    survey: SurveyCheck | None = None
     notes: list[str] = Field(default=[])
     usage: Tally = Usage()
     """The run's calls and tokens."""
@@ -136,7 +139,7 @@ async def _judging(run: Run, rivals: Sequence[Rivals], population: str) -> tuple
     return check, [note] * bool(helped)
 
 
-def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Update]]:
+def _check_with(data: Path | None, survey: Path | None) -> Callable[[CheckInput, Run], Awaitable[Update]]:
     async def check(request: CheckInput, run: Run) -> Update:
         """Read the data, call each model once, and then try the language and the judges."""
         resources, settings = run.resources, run.settings
@@ -146,11 +149,18 @@ def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Upda
             find = culture_finder(read_profiles(settings.profiles))
             return rivals_for(data, cultures, bool(request.contrasts), find)
 
+        def load_views(path: Path) -> Survey:
+            target, contrasts = next(iter(cultures), None), cultures[1:] if request.contrasts else []
+            profiles = read_profiles(settings.profiles)
+            return load_survey(path, target, contrasts, profiles, request.limit, settings.seed)
+
+        views = await asyncio.to_thread(load_views, survey) if survey and request.limit else None
         rivals: list[Rivals] = []
-        population, notes = "", []
-        if not cultures:
-            notes.append("Add --culture to try its language, and to measure the judges on it.")
-        elif request.limit:
+        population, notes = "", [*views.notes] if views else []
+        if not cultures and not survey:
+            notes.append("Add --culture to try its language and its judging, or --survey to try its shares.")
+        # A survey takes the place of the download, but not of the user's own data.
+        elif cultures and request.limit and (data or not survey):
             try:
                 rivals, population = await asyncio.to_thread(load)
             except (NoAnswers, Unavailable) as error:
@@ -167,13 +177,15 @@ def _check_with(data: Path | None) -> Callable[[CheckInput, Run], Awaitable[Upda
             language = await _language(run, cultures[0])
         if rivals:
             rivals.sort(key=lambda pair: digest(settings.seed, pair.id))
-            judging, notes = await _judging(run, rivals[: request.limit], population)
+            judging, more = await _judging(run, rivals[: request.limit], population)
+            notes += more
         return {
             "models": models,
             "embeddings": resources.embedder.name,
             "dimensions": len(vector),
             "language": language,
             "judging": judging,
+            "survey": await try_on(run, views) if views else None,
             "notes": notes,
         }
 
@@ -185,12 +197,15 @@ def create_checker(
     embeddings: str | Embeddings | None = None,
     *,
     data: str | Path | None = None,
+    survey: str | Path | None = None,
     judge: ChatModel | Sequence[ChatModel] | None = None,
     **settings: Any,
 ) -> Graph:
     """Tries the models, and measures the judges on `data` or else on BLEnD: `{"culture": "Japan:ja"}`.
 
+    With `survey`, a file of views with known shares, it says whether the judges' shares can be trusted.
     Models are LangChain objects or `provider:name` specs. Other keywords are fields of `Settings`.
     """
     resources = Resources(model, embeddings, judge, None, settings)
-    return one_step(_check_with(Path(data) if data else None), resources, CheckInput, CheckOutput)
+    check = _check_with(Path(data) if data else None, Path(survey) if survey else None)
+    return one_step(check, resources, CheckInput, CheckOutput)

@@ -1,8 +1,5 @@
 """Reading what people bring to the store: notes, approved answers and survey results."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -12,6 +9,7 @@ from typing import Any
 from caredio_graph.files import columns, fields
 from caredio_graph.files.columns import Names, describe
 from caredio_graph.files.reading import Check, placed
+from caredio_graph.files.support import take_support
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -25,10 +23,6 @@ from caredio_graph.settings import MAX_PAIRS
 
 _PAIR_CHARS = MAX_QUESTION_CHARS + MAX_ANSWER_CHARS + 1
 NOTE: Names = ("note", "notes", "evidence", "fact", "facts", "text")
-_PERCENT: Names = ("percent", "percentage", "%", "share (%)", "percent (%)", "percentage (%)")
-_COUNT: Names = ("count", "votes", "respondents")
-_SUPPORT: Names = ("share", "percent", "percentage", *_COUNT, *_PERCENT)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,.' ])(?:\d{2,3}\1)*\d{3}")
 
 
 @dataclass(frozen=True)
@@ -51,31 +45,6 @@ class Entry:
     """Its file and line, or its row."""
 
 
-def _support(row: fields.Fields) -> tuple[float | None, str]:
-    """A share as a fraction or a count, and how it was written."""
-    name, value = columns.fold(fields.key_of(row, _SUPPORT)), fields.take(row, _SUPPORT)
-    # A scored pair has a list of votes, which is no survey.
-    if isinstance(value, list) or not (shown := fields.as_text(value, "share or count", 30)):
-        return None, ""
-    shown = unicodedata.normalize("NFKC", shown)
-    digits = shown.removesuffix("%").strip()
-    if name in _COUNT and isinstance(value, str) and (grouped := _GROUPED.fullmatch(shown)):
-        if shown.count(".") == 1:
-            raise InputError(
-                f"the count {shown!r} may have a decimal point. Write {shown.replace('.', '')}, or round it."
-            )
-        digits = shown.replace(grouped[1], "")
-    try:
-        number = float(digits.replace(",", "."))
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise InputError(
-            f"the share or count {shown!r} is not a number from 0 up. Mend it, or leave it empty."
-        )
-    return number / 100 if "%" in shown or name in _PERCENT else number, shown
-
-
 def entry(row: Any) -> Entry:
     rest = dict(row) if isinstance(row, Mapping) else {"note": row}
 
@@ -91,14 +60,14 @@ def entry(row: Any) -> Entry:
             raise InputError(f"needs a {describe(NOTE)}, or a question with an answer.")
         answer = fields.needed(answer, columns.ANSWER, MAX_ANSWER_CHARS)
         question = fields.question(question)
-    support, shown = _support(rest)
+    support = take_support(rest)
     kept = {name: value for name, value in rest.items() if name in Sample.model_fields}
     return Entry(
         question=fields.question(question) if question else "",
         answer=answer or "",
         note=note,
-        support=support if answer and not model else None,
-        shown_support=shown,
+        support=support.number if support and answer and not model else None,
+        shown_support=support.shown if support else "",
         culture=text(columns.CULTURE, MAX_CULTURE_CHARS),
         language=text(("language",), MAX_CULTURE_CHARS),
         topic=text(("topic",), MAX_TOPIC_CHARS),
