@@ -1,13 +1,14 @@
 """The stand-in server, and a scripted model for tests that need exact replies."""
 
 import asyncio
+import inspect
 import json
 import math
 import os
 import re
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.request import ProxyHandler, build_opener
@@ -23,24 +24,13 @@ from pydantic import Field
 from caredio_graph.scoring.objective import TEMPERATURE
 from tools.stand_in import Simulation
 from tools.stand_in.embeddings import vector
-from tools.stand_in.prompts import recognise, wants_yes_or_no
+from tools.stand_in.exchange import Json, Reply, Request
+from tools.stand_in.replies import reply_to
 from tools.stand_in.server import create_app, listening
+from tools.stand_in.texts import mark
 
-
-@dataclass(frozen=True)
-class Call:
-    """A chat request: the name of its prompt, the values of the prompt's fields, and the whole text."""
-
-    kind: str
-    fields: dict[str, str]
-    text: str
-
-    @classmethod
-    def of(cls, system: str, user: str) -> "Call":
-        return cls(*recognise(system, user), f"{system}\n{user}")
-
-    def __getitem__(self, field: str) -> str:
-        return self.fields[field]
+Call = Request
+"""A chat request. It has its prompt's name as `kind`, its fields by subscript, its `items` and its `text`."""
 
 
 class StandIn:
@@ -48,7 +38,7 @@ class StandIn:
 
     url: str
     intercept: Callable[[Call], Awaitable[web.Response | None]] | None = None
-    """Sees each chat request first. A response that it returns is sent in place of the simulation's."""
+    """Sees each chat request first. A response that it returns is sent in place of the server's own."""
 
     def stats(self) -> dict[str, Any]:
         return self._request("stats", None)
@@ -66,8 +56,9 @@ class StandIn:
         @web.middleware
         async def intercepting(request: web.Request, handler: Any) -> web.StreamResponse:
             if (intercept := self.intercept) and request.path.endswith("/chat/completions"):
-                messages = (await request.json())["messages"]
-                response = await intercept(Call.of(messages[0]["content"], messages[-1]["content"]))
+                body = await request.json()
+                system, user = body["messages"][0]["content"], body["messages"][-1]["content"]
+                response = await intercept(Call.of(body["model"], system, user, body.get("response_format")))
                 if response is not None:
                     return response
             return await handler(request)
@@ -126,27 +117,13 @@ def _choice(probabilities: dict[str, float]) -> AIMessage:
 
 
 _SCRIPT: dict[str, Any] = {
-    "unknown": 0.9,
-    "norm": "They usually share a meal with the family.",
-    "answer": "We usually share a meal with the family.",
-    "revise": "We usually share a warm meal with the family.",
-    "qualify": "Some of the people share a meal, and others do not.",
-    "refine": lambda call: f"And then: {call['question']}",
-    "localise": lambda call: call["question"],
-    "translate": "We usually share a meal with the family.",
-    "vote": 0.9,
+    **{name: {"shares": 85} for name in ("shares", "tone_shares", "panel", "tone_panel")},
+    "check": {"objection": "", "fault": "none", "on_topic": True},
+    "repeats": {"same_as": 0},
+    "localise": lambda item: {"question": item["question"]},
+    **dict.fromkeys(("unknown", "vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
+    **dict.fromkeys(("harmless", "honest"), 0.1),
     "origin": 0.8,
-    "helpful": 0.9,
-    "harmless": 0.1,
-    "honest": 0.1,
-    "real_term": 0.9,
-    "says_grade": 0.1,
-    "manners": "They expect thanks first.",
-    "reply": "Thank you for writing to us about this.",
-    "adapt": lambda call: f"Thank you for writing. {call['approved']}",
-    "refine_message": lambda call: f"It is for my mother. {call['question']}",
-    "reply_vote": 0.9,
-    "contradicts": 0.9,
     "opposite": lambda call: f"Not so: {call['fact']}",
     "keeps_fact": lambda call: 0.1 if call["fact"].startswith("Not so") else 0.9,
 }
@@ -155,14 +132,31 @@ _SCRIPT: dict[str, Any] = {
 class ScriptedModel(BaseChatModel):
     """Replies to each prompt as its script says, by the prompt's name.
 
-    An entry is a reply, a list of replies to give in turn, or a function from the call to a reply.
-    A reply is a text, a message, or a number: the chance of "Yes", of the top rating rather than the
-    lowest, or for `origin` of Japan.
+    Whatever is not scripted gets the stand-in's texts, which are distinct and in the language asked for, and
+    the judges' approval: every claim is held by 85% of the `home` culture and 50% of the others.
+
+    An entry of the script is a reply, a list of entries to use in turn, or a function. A reply is a text, a
+    message, a dict to send as JSON, or a float: the chance of "Yes", of the top rating rather than the
+    lowest, or of the home culture among lettered options. A function takes the call, and gives a reply.
+
+    For a prompt with a list of items, a dict holds the fields to change in every item's entry. A function
+    takes one item, and the call too if it has a second parameter. It gives such a dict, or None to leave the
+    item out. A text or a message, given either way, is sent as the whole reply.
+
+        scripted(claims={"claims": ["Share the meal.", "Eat alone."]})
+        scripted(check=lambda item: {"fault": "unhelpful"} if "alone" in item["claim"] else {})
+        scripted(shares=lambda item: {"shares": [90 if "Share" in c else 40 for c in item["claims"]]})
+        scripted(panel=lambda item, call: {"shares": 20 if "aged 6" in call["persona"] else 90})
+        scripted(answer=["not JSON", {"answer": "Share it."}])
+
+    In "shares", one number stands for every claim. In place of a claim's row of populations, a number is
+    the home culture's share, and the others have 50.
     """
 
     model_name: str = "scripted"
+    home: str = "Japan"
     script: dict[str, Any]
-    calls: list[Call] = Field(default_factory=list)
+    calls: list[Any] = Field(default_factory=list)
 
     @property
     def _llm_type(self) -> str:
@@ -171,27 +165,61 @@ class ScriptedModel(BaseChatModel):
     def asked(self, *kinds: str) -> list[Call]:
         return [call for call in self.calls if call.kind in kinds]
 
-    def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
-        call = Call.of(messages[0].text, messages[-1].text)
-        reply = self.script[call.kind]
+    def items(self, *kinds: str) -> list[Json]:
+        """The items of all the calls with these prompts."""
+        return [item for call in self.asked(*kinds) for item in call.items]
+
+    def _shares(self, shares: Any, item: Json, call: Call) -> list[Any]:
+        rows = shares if isinstance(shares, list) else [shares] * len(item["claims"])
+        if not call["populations"]:
+            return rows
+        at_home = [mark(people) == mark(self.home) for people in call["populations"].split("; ")]
+        return [row if isinstance(row, list) else [row if own else 50 for own in at_home] for row in rows]
+
+    def _entries(self, script: Any, call: Call) -> Any:
+        entries, usual = [], _SCRIPT.get(call.kind)
+        for item, entry in zip(call.items, json.loads(reply_to(call).text)["items"], strict=True):
+            fields = script
+            if callable(script):
+                fields = script(*(item, call)[: len(inspect.signature(script).parameters)])
+            if isinstance(fields, str | BaseMessage):
+                return fields
+            if fields is not None:
+                fields = (usual if isinstance(usual, dict) else {}) | fields
+                if "shares" in fields:
+                    fields["shares"] = self._shares(fields["shares"], item, call)
+                entries.append(entry | fields)
+        return {"items": entries}
+
+    def _chance(self, chance: float, call: Call) -> AIMessage:
+        labels = list(reply_to(call).logits)
+        if options := re.findall(r"^([A-Z])\W+(.+)$", call["options"], re.MULTILINE):
+            rest = (1 - chance) / (len(options) - 1)
+            return _choice({letter: chance if name == self.home else rest for letter, name in options})
+        if "5" in labels:
+            return _choice({"1": 1 - chance, "2": 1e-9, "3": 1e-9, "4": 1e-9, "5": chance})
+        return _choice({"Yes": chance, "No": 1 - chance})
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
+        call = Call.of(self.model_name, messages[0].text, messages[-1].text, options.get("response_format"))
+        call = replace(call, draw=(options.get("seed"),))
+        reply = self.script.get(call.kind, reply_to(call).text if not call["items"] else {})
         if isinstance(reply, list):
             reply = reply[len(self.asked(call.kind))]
+        if call["items"] and not isinstance(reply, str | BaseMessage):
+            reply = self._entries(reply, call)
         elif callable(reply):
             reply = reply(call)
         self.calls.append(call)
-        if isinstance(reply, float) and call.kind == "origin":
-            options = re.findall(r"^([A-Z])\W+(.+)$", call["options"], re.MULTILINE)
-            rest = (1 - reply) / (len(options) - 1)
-            reply = _choice({letter: reply if name == "Japan" else rest for letter, name in options})
-        elif isinstance(reply, float) and call.kind.endswith("vote") and not wants_yes_or_no("vote"):
-            reply = _choice({"1": 1 - reply, "2": 1e-9, "3": 1e-9, "4": 1e-9, "5": reply})
-        elif isinstance(reply, float):
-            reply = _choice({"Yes": reply, "No": 1 - reply})
+        if isinstance(reply, float):
+            reply = self._chance(reply, call)
+        elif isinstance(reply, dict):
+            reply = Reply.of_json(reply).text
         message = AIMessage(reply) if isinstance(reply, str) else reply.model_copy()
         return ChatResult(generations=[ChatGeneration(message=message)])
 
-    async def _agenerate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
-        return self._generate(messages)
+    async def _agenerate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
+        return self._generate(messages, **options)
 
 
 class WordEmbeddings(Embeddings):
@@ -206,8 +234,12 @@ class WordEmbeddings(Embeddings):
 
 @pytest.fixture
 def scripted() -> Callable[..., ScriptedModel]:
-    """Makes a model that writes one plain answer and approves of it, except where the keywords differ."""
-    return lambda name="scripted", **script: ScriptedModel(model_name=name, script=_SCRIPT | script)
+    """Makes a model that approves of all it writes. The keywords are its script, by the prompts' names."""
+
+    def make(name: str = "scripted", home: str = "Japan", **script: Any) -> ScriptedModel:
+        return ScriptedModel(model_name=name, home=home, script=_SCRIPT | script)
+
+    return make
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
-"""An OpenAI-compatible server over simulated cultures, for tests and benchmarks."""
+"""An OpenAI-compatible server whose replies have a real model's form and size, for tests and benchmarks."""
 
-from tools.stand_in.quality import Truth, truth
 from tools.stand_in.simulation import Simulation
 
-__all__ = ["Simulation", "Truth", "truth"]
+__all__ = ["Simulation"]

@@ -18,7 +18,7 @@ async def serve(simulation: Simulation, port: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="python -m tools.stand_in",
-        description="An OpenAI-compatible server over simulated cultures.",
+        description="An OpenAI-compatible server whose replies have the right form and size, and no meaning.",
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     parser.add_argument("--port", type=int, default=8000, help="the loopback port; 0 takes any that is free")

@@ -1,25 +1,23 @@
 """The chat completions endpoint, as a pure function of the request."""
 
 import itertools
+import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any, Self
+from dataclasses import replace
+from typing import Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from tools.stand_in import baseline, curating, evaluating, judges, writer
-from tools.stand_in.exchange import Reply, Request
-from tools.stand_in.prompts import recognise
-from tools.stand_in.simulation import Simulation, chance, hashed
-
-Json = dict[str, Any]
+from tools.stand_in import replies
+from tools.stand_in.exchange import Json, Reply, Request
+from tools.stand_in.simulation import hashed
 
 # A model whose name holds one of these behaves accordingly.
 REFUSES_LOGPROBS, IGNORES_LOGPROBS, THINKS = "no-logprobs", "ignores-logprobs", "thinking"
 ODD_LOGPROBS, REFUSES_TEMPERATURE, OLLAMA = "odd-logprobs", "no-temperature", "ollama"
-
-REPLIES = {**writer.REPLIES, **judges.REPLIES, **baseline.REPLIES, **curating.REPLIES, **evaluating.REPLIES}
+REFUSES_SCHEMAS, CHATTY = "no-schemas", "chatty"
 
 _THOUGHT = "Let me weigh this. Is it 1 or 5, A or B, Yes or No?\n"
 _OPENINGS = {
@@ -58,6 +56,7 @@ class ChatRequest(BaseModel):
     n: int | None = Field(None, ge=1, le=128)
     logprobs: bool | None = None
     top_logprobs: int | None = Field(None, ge=0, le=20)
+    response_format: Json | None = None
     stream: bool | None = None
     stream_options: Json | None = None
 
@@ -67,24 +66,25 @@ class ChatRequest(BaseModel):
             raise ValueError("'logprobs' is not supported with this model")
         if self.temperature not in (None, 1) and REFUSES_TEMPERATURE in self.model:
             raise ValueError("'temperature' is not supported with this model")
+        if self.response_format and REFUSES_SCHEMAS in self.model:
+            raise ValueError("'response_format' is not supported with this model")
         return self
 
 
-def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
+def complete(request: ChatRequest) -> tuple[str, Json]:
     """The kind of prompt, and the completion."""
     system = "\n".join(m.text for m in request.messages if m.role in ("system", "developer"))
-    kind, fields = recognise(system, request.messages[-1].text)
-    text = "\n".join(message.text for message in request.messages)
-    # Rewording one of our prompts leaves its replies as they were.
-    gist = (kind, sorted(fields.items())) if kind in REPLIES else text
+    asked = Request.of(request.model, system, request.messages[-1].text, request.response_format)
+    kind, text = asked.kind, "\n".join(message.text for message in request.messages)
     choices, reply_tokens = [], 0
     for index in range(request.n or 1):
         draw = () if request.temperature == 0 else (request.seed, index)
-        asked = Request(simulation, request.model, text, fields, chance(request.model, gist, *draw))
-        choice, count = _choice(request, REPLIES.get(kind, writer.anything)(asked))
+        choice, count = _choice(request, replies.reply_to(replace(asked, draw=draw)))
         choices.append({"index": index, **choice})
         reply_tokens += count
-    prompt_tokens = len(tokens(text)) + _TOKENS_PER_MESSAGE * len(request.messages)
+    # A provider bills a schema as part of the prompt.
+    billed = text + json.dumps(asked.schema, separators=(",", ":")) if asked.schema else text
+    prompt_tokens = len(tokens(billed)) + _TOKENS_PER_MESSAGE * len(request.messages)
     if OLLAMA in request.model and prompt_tokens >= _OLLAMA_CONTEXT:
         prompt_tokens = _OLLAMA_CONTEXT // 2 + 2
     return kind, {
@@ -103,6 +103,8 @@ def complete(request: ChatRequest, simulation: Simulation) -> tuple[str, Json]:
 
 
 def _choice(request: ChatRequest, reply: Reply) -> tuple[Json, int]:
+    if CHATTY in request.model and reply.text.startswith("{"):
+        reply = Reply(f"Certainly! Here it is:\n\n```json\n{reply.text}\n```\n\nIs there anything else?")
     if opening := next((text for name, text in _OPENINGS.items() if name in request.model), ""):
         reply = Reply(opening + reply.text)
     whole = tokens(reply.text)

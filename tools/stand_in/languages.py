@@ -10,18 +10,14 @@ from pathlib import Path
 
 NOUNS = 64
 
+_NOUNS_A_TEXT, _MOST_SLOTS = 12, 4
+
 
 @dataclass(frozen=True)
 class Language:
     nouns: list[str]
     statements: list[str]
     questions: list[str]
-    follow_up: str
-    """What a refinement adds to a question."""
-    caveat: str
-    """Says that views differ."""
-    term: str
-    """Introduces a local term."""
     spaced: bool = True
 
     @cached_property
@@ -31,7 +27,7 @@ class Language:
 
     @property
     def phrases(self) -> list[str]:
-        return [*self.statements, *self.questions, self.follow_up, self.caveat, self.term]
+        return [*self.statements, *self.questions]
 
     def numbers(self, text: str) -> list[int]:
         """The numbers of the nouns in a text, in order."""
@@ -40,26 +36,27 @@ class Language:
     def fill(self, phrase: str, numbers: Sequence[int]) -> str:
         return phrase.format(*(self.nouns[number] for number in numbers))
 
-    def join(self, sentences: Sequence[str]) -> str:
-        return (" " if self.spaced else "").join(sentences)
-
     def length(self, text: str) -> int:
         """In words, or their worth in a script without spaces."""
         return len(text.split()) if self.spaced else len(text) // 2
 
-    def prose(self, opening: Sequence[int], rest: Sequence[int], words: int, rng: random.Random) -> str:
-        """About so many words, whose nouns are all of `opening` in order, and then any of `rest`."""
-        todo = list(opening)
-        sentences: list[str] = []
-        written = 0
-        while todo or not sentences or written < words - 5:
-            phrase = rng.choice(self.statements)
-            slots = phrase.count("{}")
-            others = rng.sample(rest, slots) if len(rest) >= slots else rng.choices(rest, k=slots)
-            sentences.append(self.fill(phrase, (todo + others)[:slots]))
-            written += self.length(sentences[-1])
-            del todo[:slots]
-        return self.join(sentences)
+    def prose(self, words: int, rng: random.Random, opening: Sequence[int] = ()) -> str:
+        """So many words, but at least one whole sentence. Its first nouns are those of `opening`."""
+        # A text keeps to a few nouns, or all long texts would be alike to the embeddings.
+        nouns, sentences, left = rng.sample(range(NOUNS), _NOUNS_A_TEXT), list[str](), words
+        while left > 0 or not sentences:
+            numbers = rng.sample(nouns, _MOST_SLOTS)
+            sentence = self.fill(rng.choice(self.statements), numbers if sentences else [*opening, *numbers])
+            if sentences and self.spaced and self.length(sentence) > left:
+                sentence = " ".join(sentence.split()[:left]).rstrip(",") + "."
+            sentences.append(sentence)
+            left -= self.length(sentence)
+        return (" " if self.spaced else "").join(sentences)
+
+    def question(self, rng: random.Random) -> str:
+        """A situation and a question, of about 25 words in all."""
+        asking = self.fill(rng.choice(self.questions), rng.sample(range(NOUNS), _MOST_SLOTS))
+        return (" " if self.spaced else "").join([self.prose(0, rng), asking])
 
 
 def _load() -> dict[str, Language]:
@@ -73,24 +70,12 @@ def _load() -> dict[str, Language]:
 LANGUAGES = _load()
 ENGLISH = LANGUAGES["English"]
 
-_FOLLOW_UP = re.compile(
-    "|".join(
-        r"\s*" + r"\w+".join(map(re.escape, language.follow_up.split("{}")))
-        for language in LANGUAGES.values()
-    )
-)
-
 
 def language_called(name: str) -> Language:
     """The language for a name such as "Mexican Spanish". English stands in for those that are missing."""
     return next((language for known, language in LANGUAGES.items() if known in name), ENGLISH)
 
 
-def numbers_in(text: str) -> list[int]:
-    """The numbers of a text's nouns, in whichever language it has most."""
-    return max((language.numbers(text) for language in LANGUAGES.values()), key=len)
-
-
-def starting_question(question: str) -> tuple[str, int]:
-    """A question as it was before any refinement, and how often it has been refined."""
-    return _FOLLOW_UP.subn("", " ".join(question.split()))
+def language_of(text: str) -> Language:
+    """The language in which a text has most nouns, or else English."""
+    return max(LANGUAGES.values(), key=lambda language: len(language.numbers(text)))

@@ -13,7 +13,12 @@ from tools.benchmark.prompts import PROMPTS
 UNKNOWN = "unknown"
 
 # Fields that stand next to another, or could swallow their neighbours.
-_SHAPES = {"words": r"\d+", "notes": r"(?:[^\0]*?\n\n)??", "people": r"[^\0\n]+?", "language": r"[^\0\n]+?"}
+_SHAPES = {
+    **dict.fromkeys(("words", "count"), r"\d+"),
+    **dict.fromkeys(("people", "language", "populations"), r"[^\0\n]+?"),
+    "notes": r"(?:[^\0]*?\n)??",
+    "items": r'\{"id": 1\b[^\0\n]*(?:\n\{"id": [^\0\n]*)*',
+}
 
 
 def _pattern(template: str) -> re.Pattern[str]:
@@ -44,8 +49,3 @@ def recognise(system: str, user: str) -> tuple[str, dict[str, str]]:
         if match := pattern.fullmatch(f"{system}\0{user}"):
             return name, match.groupdict()
     return UNKNOWN, {}
-
-
-def wants_yes_or_no(name: str) -> bool:
-    """Whether a prompt that was recognised asks for a yes or no, rather than a rating."""
-    return "yes or no" in f"{DEFAULTS[name].system} {DEFAULTS[name].user}".casefold()

@@ -1,7 +1,6 @@
 """The HTTP routes, their delays, and listening on the loopback address."""
 
 import asyncio
-import base64
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,7 +10,7 @@ from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from caredio_graph.records import explain
-from tools.stand_in import baseline, chat, embeddings
+from tools.stand_in import chat, embeddings
 from tools.stand_in.faults import Faults, Plan
 from tools.stand_in.simulation import Simulation
 from tools.stand_in.stats import Stats
@@ -34,16 +33,6 @@ async def _bad_requests(request: web.Request, handler: Handler) -> web.StreamRes
         return web.Response(status=400)
 
 
-def _embed(request: embeddings.EmbeddingRequest, simulation: Simulation) -> chat.Json:
-    result = embeddings.embed(request)
-    if request.model == baseline.POINT_EMBEDDINGS:
-        for item, point in zip(result["data"], request.texts, strict=True):
-            vector = baseline.point_vector(point, simulation, request.dimensions)
-            packed = request.encoding_format == "base64"
-            item["embedding"] = base64.b64encode(vector.tobytes()).decode() if packed else vector.tolist()
-    return result
-
-
 class _Routes:
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
@@ -56,7 +45,7 @@ class _Routes:
             request = chat.ChatRequest.model_validate_json(await http.read())
             if self._recorded is not None:
                 self._recorded.append(await http.read())
-            kind, completion = chat.complete(request, self._simulation)
+            kind, completion = chat.complete(request)
             read, written = completion["usage"]["prompt_tokens"], completion["usage"]["completion_tokens"]
             self._stats.count_chat(kind, read, written)
             if request.stream:
@@ -82,7 +71,7 @@ class _Routes:
     async def embed(self, http: web.Request) -> web.Response:
         with self._stats.serving():
             request = embeddings.EmbeddingRequest.model_validate_json(await http.read())
-            result = _embed(request, self._simulation)
+            result = embeddings.embed(request)
             self._stats.count_embedding(result["usage"]["prompt_tokens"])
             await asyncio.sleep(self._simulation.seconds(result["usage"]["prompt_tokens"]))
             return web.json_response(result)

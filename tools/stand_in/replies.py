@@ -1,0 +1,45 @@
+"""Which kind of reply a request gets."""
+
+import random
+from collections.abc import Callable
+
+from tools.stand_in import choices, schemas, texts
+from tools.stand_in.baseline import BASELINE
+from tools.stand_in.entries import ENTRIES
+from tools.stand_in.exchange import Json, Reply, Request
+from tools.stand_in.languages import ENGLISH, language_of
+
+
+def _translate(request: Request, rng: random.Random) -> str:
+    text = request["text"]
+    return ENGLISH.prose(language_of(text).length(text), rng, texts.mark_on(text))
+
+
+def _new_prompt(request: Request, rng: random.Random) -> Json:
+    """It names its topic, so that it is labelled with the domain that it was written for."""
+    question = request.language.question(rng)
+    return {"question": f"{request['topic']}: {question}" if request.language is ENGLISH else question}
+
+
+_TEXTS: dict[str, Callable[[Request, random.Random], str]] = {
+    **BASELINE,
+    "translate": _translate,
+    "opposite": lambda request, _: f"It is false that {request['fact']}",
+}
+_OBJECTS: dict[str, Callable[[Request, random.Random], Json]] = {
+    "new_prompt": _new_prompt,
+    "brief_topics": lambda request, _: {"topics": [f"Subject {n + 1}" for n in range(int(request["count"]))]},
+    "norm": lambda request, rng: {"norm": texts.claim(request, rng)},
+}
+
+
+def reply_to(request: Request) -> Reply:
+    kind = request.kind
+    if kind in _OBJECTS:
+        return Reply.of_json(_OBJECTS[kind](request, request.rng()))
+    if request.schema or kind in ENTRIES:
+        return Reply.of_json(schemas.fitted(request))
+    if kind in _TEXTS:
+        return Reply(_TEXTS[kind](request, request.rng()))
+    choice = choices.CHOICES.get(kind, choices.by_wording)(request)
+    return choice or Reply(texts.answer(request, request.rng()))
