@@ -33,6 +33,11 @@ def _strict(schema: dict[str, Any]) -> None:
     schema.update(additionalProperties=False, required=list(schema["properties"]))
 
 
+def _leading_json(text: str) -> Any:
+    """Some models talk on after their JSON, or after its code fence."""
+    return json.JSONDecoder(strict=False).raw_decode(text)[0]
+
+
 class Shape(BaseModel):
     """A JSON object that a prompt asks for. Whatever lies outside its fields never reaches the data."""
 
@@ -48,6 +53,6 @@ class Shape(BaseModel):
     def read(cls, text: str) -> Self | None:
         """None unless the text, or a code fence in it, is JSON of this shape."""
         try:
-            return cls.model_validate(parse_json_markdown(text, parser=lambda s: json.loads(s, strict=False)))
+            return cls.model_validate(parse_json_markdown(text, parser=_leading_json))
         except (ValueError, RecursionError):
             return None
