@@ -15,7 +15,6 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from aiohttp import web
-from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
@@ -23,7 +22,7 @@ from pydantic import Field
 
 from caredio_graph.scoring.objective import TEMPERATURE
 from tools.stand_in import Simulation
-from tools.stand_in.embeddings import vector
+from tools.stand_in.embeddings import WordEmbeddings
 from tools.stand_in.exchange import Json, Reply, Request
 from tools.stand_in.replies import reply_to
 from tools.stand_in.server import create_app, listening
@@ -220,16 +219,6 @@ class ScriptedModel(BaseChatModel):
 
     async def _agenerate(self, messages: list[BaseMessage], *_: Any, **options: Any) -> ChatResult:
         return self._generate(messages, **options)
-
-
-class WordEmbeddings(Embeddings):
-    """The stand-in's embeddings, without the server."""
-
-    def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [self.embed_query(text) for text in texts]
-
-    def embed_query(self, text: str) -> list[float]:
-        return vector("words", text).tolist()
 
 
 @pytest.fixture

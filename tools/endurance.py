@@ -4,12 +4,11 @@ import argparse
 import multiprocessing
 import random
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from multiprocessing.process import BaseProcess
 from os import environ
 from pathlib import Path
@@ -19,6 +18,8 @@ import httpx
 
 from caredio_graph import create_builder
 from caredio_graph.workspace import Workspace
+from tools.benchmark.server import serving
+from tools.stand_in import Simulation
 
 Json = dict[str, Any]
 
@@ -117,17 +118,6 @@ def failures(url: str, folder: Path, samples: int, share: float, seed: int = 0) 
     }
 
 
-@contextmanager
-def _stand_in() -> Iterator[str]:
-    command = [sys.executable, "-m", "tools.stand_in", "--port", "0", "--time-scale", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.endurance", description=__doc__)
     parser.add_argument("trial", choices=["kills", "failures"])
@@ -137,7 +127,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     passed = True
-    with _stand_in() as url, tempfile.TemporaryDirectory() as folder:
+    with serving(Simulation(time_scale=0)) as server, tempfile.TemporaryDirectory() as folder:
+        url = server.url
         results = (
             kills(url, Path(folder), options.kills, options.seed, options.samples or 2)
             if options.trial == "kills"

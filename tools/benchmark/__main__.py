@@ -20,13 +20,12 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 Pool = Annotated[int, typer.Option(min=1, help="Starting questions.")]
 Samples = Annotated[int, typer.Option(min=1, help="Samples to deliver.")]
-Words = Annotated[int, typer.Option(min=10, help="The most words in an answer.")]
+Words = Annotated[int, typer.Option(min=10, help="The words asked for in an answer.")]
 Concurrency = Annotated[int, typer.Option(min=1, help="The limit of requests at once.")]
 Seed = Annotated[int, typer.Option(min=0, help="Decides the pool and the pipelines' draws.")]
-Logprobs = Annotated[bool, typer.Option(help="Whether the model gives log-probabilities.")]
 TimeScale = Annotated[float, typer.Option(min=0, help="Multiplies the server's delays.")]
 Flags = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=X", help="A simulation flag. Repeatable.")
+    list[str] | None, typer.Option("--set", metavar="NAME=X", help="A flag of the stand-in. Repeatable.")
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--setting", metavar="NAME=X", help="A setting of our builds. Repeatable.")
@@ -66,19 +65,15 @@ def compare(
     words: Words = Job.words,
     concurrency: Concurrency = Job.concurrency,
     seed: Seed = Job.seed,
-    logprobs: Logprobs = True,
-    direct: Annotated[
-        bool, typer.Option("--direct", help="Our builds skip HTTP: quicker, and untimed.")
-    ] = False,
     time_scale: TimeScale = 1,
     flags: Flags = None,
     settings: Settings = None,
     out: Out = None,
 ) -> None:
-    """Cost, time and true quality of each pipeline, on one pool of questions."""
+    """Calls, cost and time of each pipeline, on one pool of questions."""
     from tools.benchmark.compare import compare
 
-    job = Job(pool, samples, resolve_culture(culture).name, words, concurrency, seed, logprobs, direct)
+    job = Job(pool, samples, resolve_culture(culture).name, words, concurrency, seed)
     with serving(_simulation(flags, time_scale)) as server:
         rows = asyncio.run(compare(pipeline or list(Pipeline), server, job, _assignments(settings)))
     results.report(rows, out)
@@ -90,7 +85,6 @@ def overhead(
     samples: Samples = 50,
     concurrency: Concurrency = Job.concurrency,
     seed: Seed = Job.seed,
-    logprobs: Logprobs = True,
     time_scale: TimeScale = 0,
     flags: Flags = None,
     settings: Settings = None,
@@ -99,7 +93,7 @@ def overhead(
     """Our CPU time for each chat call, against a bare ChatOpenAI loop."""
     from tools.benchmark.overhead import overhead
 
-    job = Job(pool, samples, concurrency=concurrency, seed=seed, logprobs=logprobs)
+    job = Job(pool, samples, concurrency=concurrency, seed=seed)
     with serving(_simulation(flags, time_scale)) as server:
         results.report(asyncio.run(overhead(server, job, _assignments(settings))), out)
 
@@ -124,17 +118,16 @@ def scale(
 
 
 @app.command()
-def plot(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="Results of compare.")],
-    out: Annotated[Path, typer.Option(dir_okay=False, help="The SVG file to write.")],
-) -> None:
-    """Draw quality against cost."""
-    from tools.benchmark.plot import plot
+def waves(pool: Pool = Job.pool, samples: Samples = Job.samples, settings: Settings = None) -> None:
+    """The chat calls of a build from topics, in the waves that must follow one another."""
+    from tools.benchmark import ours
+    from tools.benchmark.waves import UNLIMITED, LockStepModel, waves_of
+    from tools.stand_in.embeddings import WordEmbeddings
 
-    rows = [row for row in results.read(file) if row.get("quality_gain") is not None]
-    if not rows:
-        raise typer.BadParameter(f"{file} holds no results of compare.")
-    plot(rows, out)
+    job = Job(pool, samples, concurrency=UNLIMITED)
+    options = {"model": LockStepModel(), "embeddings": WordEmbeddings(), **_assignments(settings)}
+    for number, wave in enumerate(waves_of(lambda: ours.build(None, job, given=False, **options)), 1):
+        print(f"{number}: {', '.join(f'{calls} {kind}' for kind, calls in wave.most_common())}")
 
 
 if __name__ == "__main__":

@@ -16,13 +16,7 @@ class Job:
     words: int = 150
     concurrency: int = 10
     seed: int = 0
-    logprobs: bool = True
-    direct: bool = False
-    """Whether our builds call the simulation without HTTP, so that no time is measured."""
-
-    @property
-    def model(self) -> str:
-        return MODEL if self.logprobs else f"{MODEL}-no-logprobs"
+    model: str = MODEL
 
     def questions(self) -> list[str]:
         """The pool. No two questions are about the same four things, so none is a near-duplicate."""

@@ -9,6 +9,7 @@ from typing import Any
 from langchain_core.messages import convert_to_messages
 from langchain_openai import ChatOpenAI
 
+from caredio_graph.models.providers import in_dialect
 from tools.benchmark import ours
 from tools.benchmark.job import Job
 from tools.benchmark.results import Row, ratios
@@ -17,12 +18,14 @@ from tools.benchmark.server import Server
 _NOT_OPTIONS = ("model", "messages", "stream")
 
 
+def _options(model: ChatOpenAI, body: Mapping[str, Any]) -> dict[str, Any]:
+    """A schema is sent as the product sends it, so that the client does not also parse the reply."""
+    return in_dialect(model, {name: value for name, value in body.items() if name not in _NOT_OPTIONS})
+
+
 async def _replay(model: ChatOpenAI, requests: Sequence[Mapping[str, Any]], concurrency: int) -> float:
     """The CPU seconds that it takes to send these requests again."""
-    calls = [
-        (convert_to_messages(body["messages"]), {k: v for k, v in body.items() if k not in _NOT_OPTIONS})
-        for body in requests
-    ]
+    calls = [(convert_to_messages(body["messages"]), _options(model, body)) for body in requests]
     todo = iter(calls)
 
     async def work() -> None:
@@ -38,7 +41,7 @@ async def overhead(server: Server, job: Job, settings: Mapping[str, object]) -> 
     await ours.warm_up(job)
     server.reset(record=True)
     start = time.process_time()
-    await ours.build(server.url, job, None, **settings)
+    await ours.build(server.url, job, **settings)
     spent = time.process_time() - start
     requests = server.requests()
 

@@ -17,7 +17,7 @@ from caredio_graph.report import write_report
 from caredio_graph.workspace import Workspace
 from tools.browser import Browser, chromium
 
-_TEXTS = ("question", "starting_question", "answer", "norms")
+_TEXTS = ("question", "starting_question", "answer", "claim", "difference")
 _PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
 _SEARCH = "byId('search').value = arguments[0]; byId('search').dispatchEvent(new Event('input'))"
 
@@ -25,7 +25,7 @@ _SEARCH = "byId('search').value = arguments[0]; byId('search').dispatchEvent(new
 def varied(value: Any, copy: int, key: str = "") -> Any:
     """Within one copy, equal texts stay equal, so a sample still matches its candidate."""
     if isinstance(value, dict):
-        return {name: varied(item, copy, key if key == "norms" else name) for name, item in value.items()}
+        return {name: varied(item, copy, name) for name, item in value.items()}
     if isinstance(value, list):
         return [varied(item, copy, key) for item in value]
     if isinstance(value, float):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
+from langchain_core.embeddings import Embeddings
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
@@ -55,6 +56,16 @@ def vector(model: str, text: str, dimensions: int = 384) -> NDArray[np.float32]:
         total += _direction(model, feature, dimensions) * (_COMMON_WEIGHT if feature in _COMMON else 1)
     total /= np.linalg.norm(total)
     return total
+
+
+class WordEmbeddings(Embeddings):
+    """The same embeddings without the server."""
+
+    def embed_documents(self, texts: list[str]) -> list[list[float]]:
+        return [self.embed_query(text) for text in texts]
+
+    def embed_query(self, text: str) -> list[float]:
+        return [float(value) for value in vector("words", text)]
 
 
 def embed(request: EmbeddingRequest) -> dict[str, Any]:
