@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from caredio_graph.integrations.retrieval import CultureRetriever as CultureRetriever
     from caredio_graph.integrations.store import CultureStore as CultureStore
     from caredio_graph.integrations.tools import create_tools as create_tools
+    from caredio_graph.judges.shares import ShareAssessor as ShareAssessor
     from caredio_graph.models.prompts import Prompt as Prompt
     from caredio_graph.optimize.graph import create_optimizer as create_optimizer
+    from caredio_graph.optimize.knowledge_writer import KnowledgeWriter as KnowledgeWriter
     from caredio_graph.records import CaredioError as CaredioError
     from caredio_graph.records import Sample as Sample
     from caredio_graph.report.page import write_report as write_report
@@ -35,9 +37,11 @@ _MODULES = {
     "CultureMiddleware": "integrations.middleware",
     "CultureRetriever": "integrations.retrieval",
     "CultureStore": "integrations.store",
+    "KnowledgeWriter": "optimize.knowledge_writer",
     "Prompt": "models.prompts",
     "Sample": "records",
     "Settings": "settings",
+    "ShareAssessor": "judges.shares",
     "create_builder": "build.graph",
     "create_chat": "integrations.chat",
     "create_checker": "evaluate",
