@@ -121,16 +121,18 @@ def failures(url: str, folder: Path, samples: int, share: float, seed: int = 0) 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.endurance", description=__doc__)
     parser.add_argument("trial", choices=["kills", "failures"])
-    parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--samples", type=int, help="default: 2 for kills, 200 for failures")
+    parser.add_argument("--kills", type=int, default=15)
+    parser.add_argument("--samples", type=int, help="default: 4 for kills, 200 for failures")
     parser.add_argument("--share", type=float, default=0.2, help="of the requests that fail")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     passed = True
-    with serving(Simulation(time_scale=0)) as server, tempfile.TemporaryDirectory() as folder:
+    # Without delays, most kills would fall before the first call or after the last.
+    delays = Simulation(time_scale=0.2 if options.trial == "kills" else 0)
+    with serving(delays) as server, tempfile.TemporaryDirectory() as folder:
         url = server.url
         results = (
-            kills(url, Path(folder), options.kills, options.seed, options.samples or 2)
+            kills(url, Path(folder), options.kills, options.seed, options.samples or 4)
             if options.trial == "kills"
             else iter([failures(url, Path(folder), options.samples or 200, options.share, options.seed)])
         )

@@ -24,7 +24,7 @@ def texts(client, **options):
 def test_a_reply_depends_on_its_request_alone(client):
     [first], [other], [again] = (texts(client, seed=seed) for seed in (1, 2, 1))
     assert first == again != other
-    assert 30 <= len(first.split()) <= 55
+    assert 30 <= len(first.split()) <= 45
     assert len(set(texts(client, n=3))) == 3
     assert texts(client, seed=1, temperature=0) == texts(client, seed=2, temperature=0)
 

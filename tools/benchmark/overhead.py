@@ -41,7 +41,7 @@ async def overhead(server: Server, job: Job, settings: Mapping[str, object]) -> 
     await ours.warm_up(job)
     server.reset(record=True)
     start = time.process_time()
-    await ours.build(server.url, job, **settings)
+    await ours.build(server.url, job, given=True, **settings)
     spent = time.process_time() - start
     requests = server.requests()
 

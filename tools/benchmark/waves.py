@@ -8,7 +8,8 @@ import asyncio
 import selectors
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import Any
+from concurrent.futures import Executor
+from typing import Any, TypeVar, TypeVarTuple
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
@@ -16,6 +17,8 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 from tools.stand_in.chat import ChatRequest, Message, complete
 
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
 Wave = Counter[str]
 """The calls of one wave, by the names of their prompts."""
 
@@ -41,9 +44,11 @@ class _LockStep(asyncio.SelectorEventLoop):
         self.held: list[tuple[str, asyncio.Future[None]]] = []
         self._in_threads: set[asyncio.Future[Any]] = set()
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
+    def run_in_executor(
+        self, executor: Executor | None, func: Callable[[*Ts], T], *args: *Ts
+    ) -> asyncio.Future[T]:
         """Work in a thread may lead to more calls, so a wave is not complete while there is any."""
-        work: asyncio.Future[Any] = super().run_in_executor(executor, func, *args)
+        work = super().run_in_executor(executor, func, *args)
         self._in_threads.add(work)
         work.add_done_callback(self._in_threads.discard)
         return work

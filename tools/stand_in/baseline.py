@@ -9,13 +9,13 @@ from tools.stand_in.exchange import Request
 from tools.stand_in.languages import ENGLISH
 from tools.stand_in.simulation import chance
 
-_SHARE_OF_LIMIT = 0.82
+SHARE_OF_LIMIT = 0.82
 _POINTS, _POINT_WORDS, _POINT_NOUNS = 5, 20, 8
 _FILLER = "matter a great deal to most of us in our daily life"
 
 
 def _length(most: int | str, rng: random.Random) -> int:
-    return round(int(most) * _SHARE_OF_LIMIT * rng.uniform(0.85, 1.1))
+    return round(int(most) * SHARE_OF_LIMIT * rng.uniform(0.85, 1.1))
 
 
 def _line(opening: list[str], words: int) -> str:

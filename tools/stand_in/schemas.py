@@ -23,6 +23,9 @@ def _text(name: str, request: Request, rng: random.Random) -> str:
         return request.language.question(rng)
     if name.startswith(("answer", "repl")):
         return texts.answer(request, rng)
+    if request["words"] and not request.item:  # the fields are the parts of one answer
+        parts = len((request.schema or {})["properties"])
+        return texts.answer(request.about({"words": int(request["words"]) // parts}), rng)
     if name.startswith("topic"):
         return " and ".join(rng.sample(ENGLISH.nouns, 2))
     return texts.claim(request, rng)
@@ -50,8 +53,9 @@ def _fit(name: str, schema: Json, request: Request, rng: random.Random) -> Any:
         case {"items": each} if name == "items" and not request.item:
             return [_entry(each, request, item) for item in request.items]
         case {"items": each}:
-            count = max(int(request["count"] or _USUAL_COUNT), schema.get("minItems", 0))
-            return [_fit(name, each, request, rng) for _ in range(min(count, schema.get("maxItems", count)))]
+            count = max(int(request["count"] or _USUAL_COUNT), int(schema.get("minItems", 0)))
+            count = min(count, int(schema.get("maxItems", count)))
+            return [_fit(name, each, request, rng) for _ in range(count)]
         case {"type": "string"}:
             return _text(name, request, rng)[: schema.get("maxLength")]
         case {"type": "boolean"}:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from caredio_graph.records import explain
 from tools.stand_in import chat, embeddings
+from tools.stand_in.exchange import Json
 from tools.stand_in.faults import Faults, Plan
 from tools.stand_in.simulation import Simulation
 from tools.stand_in.stats import Stats
@@ -55,9 +56,7 @@ class _Routes:
             await asyncio.sleep(self._simulation.seconds(read, written // (request.n or 1)))
             return web.json_response(completion)
 
-    async def _stream(
-        self, http: web.Request, request: chat.ChatRequest, whole: chat.Json
-    ) -> web.StreamResponse:
+    async def _stream(self, http: web.Request, request: chat.ChatRequest, whole: Json) -> web.StreamResponse:
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         pause = self._simulation.time_scale * self._simulation.reply_token_time / (request.n or 1)
         with suppress(ConnectionError):  # a client may stop reading

@@ -15,6 +15,7 @@ from tools.stand_in.simulation import chance
 _CLAIM_WORDS, _UNSTATED_WORDS = 20, 40
 _SHARE_OF_WORDS_ASKED = 0.95
 _NOT_A_NAME = {"people", "in", "of", "the"}
+_PEOPLE = re.compile(r"people in(?: the)?(?: [A-Z]\w+)+")
 
 
 @cache
@@ -30,7 +31,10 @@ def mark_on(text: str) -> list[int]:
 
 def _opening(request: Request) -> list[int]:
     """A text that is made from another keeps its mark."""
-    return mark(request["people"]) if request["people"] else mark_on(request["answer"] or request["text"])
+    if not request["people"] and (source := request["answer"] or request["text"] or request["claim"]):
+        return mark_on(source)
+    named = _PEOPLE.search(request.text)
+    return mark(request["people"] or (named[0] if named else ""))
 
 
 def claim(request: Request, rng: random.Random) -> str:
