@@ -44,7 +44,7 @@ class Contents:
             else:
                 outcome = self._leave_out(number, own, output)
             for tally in (own, self.whole):
-                tally.add_question(output.rounds, course, outcome)
+                tally.add_question(output, course, outcome)
         return own
 
     def _leave_out(self, number: int, own: Tally, output: OptimizeOutput) -> str:
@@ -66,6 +66,8 @@ class Contents:
                 build = own.builds[0]
                 id_ = digest(build.culture, best.question, best.answer)[:16]
                 row = entries.candidate_row(id_, best, next(iter(build.samples), None))
+                # Rounds of format 1 hold whole answers, and do not say why they stopped.
+                row["bare"] = bool(output.stopped) and not best.is_reply
             self._attach(self._list(number, row | {"left": reason}), output)
         return reason
 
@@ -77,4 +79,4 @@ class Contents:
 
     def _attach(self, row: entries.Json, output: OptimizeOutput) -> None:
         if output.rounds and "path" not in row:
-            row["path"] = self._packs.add(entries.path(output.rounds, output.sample))
+            row["path"] = self._packs.add(entries.path(output))

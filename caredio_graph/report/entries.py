@@ -6,7 +6,8 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from caredio_graph.records import Candidate, Evidence, Round, Sample, Scores
+from caredio_graph.optimize.state import Course
+from caredio_graph.records import Candidate, Claim, Evidence, Sample, Scores
 from caredio_graph.report.names import without_address
 from caredio_graph.report.tally import fault
 
@@ -37,6 +38,16 @@ def _evidence(evidence: Sequence[Evidence]) -> list[Json]:
     return [_filled(text=each.text, source=each.source, question=each.question) for each in evidence]
 
 
+def _shares(shares: dict[str, float]) -> list[list[str | float | None]]:
+    """As fractions, like every other bar's value."""
+    return [[name, rounded(percent / 100)] for name, percent in shares.items()]
+
+
+def _claim(claim: Claim) -> Json:
+    panel = None if claim.panel is None else rounded(claim.panel / 100)
+    return {"text": claim.text, "panel": panel, **_filled(shares=_shares(claim.shares), source=claim.source)}
+
+
 def sample_row(sample: Sample) -> Json:
     return {
         "id": sample.id,
@@ -48,6 +59,11 @@ def sample_row(sample: Sample) -> Json:
             language=sample.language,
             topic=sample.topic,
             contested=sample.contested,
+            claims=[_claim(claim) for claim in sample.claims],
+            reply=bool(sample.brief or sample.approved),
+            voice=sample.claims and sample.voice,
+            neighbour=sample.neighbour and sample.neighbour.model_dump(),
+            stopped=sample.stopped,
             evidence=_evidence(sample.evidence),
             review=sample.review and sample.review.model_dump(exclude_defaults=True),
         ),
@@ -55,7 +71,7 @@ def sample_row(sample: Sample) -> Json:
 
 
 def candidate_row(id_: str, candidate: Candidate, like: Sample | None) -> Json:
-    """The best answer to a question that gave no sample. The rounds do not name its culture or language."""
+    """The best candidate of a question that gave no sample. The rounds name no culture or language."""
     return {
         "id": id_,
         "question": candidate.question,
@@ -71,7 +87,9 @@ def _candidate(candidate: Candidate, chosen: bool) -> Json:
         "scores": _scores(candidate.scores),
         **_filled(
             writer=candidate.writer,
-            origin=[[name, rounded(chance)] for name, chance in candidate.origin.items()],
+            shares=_shares(candidate.shares),
+            origin=not candidate.shares and [[name, rounded(p)] for name, p in candidate.origin.items()],
+            drafts=[draft.model_dump() for draft in candidate.drafts],
             votes=[[v.persona, without_address(v.judge), rounded(v.probability)] for v in candidate.votes],
             flaw=fault(candidate),
             contested=candidate.contested,
@@ -80,21 +98,28 @@ def _candidate(candidate: Candidate, chosen: bool) -> Json:
     }
 
 
-def path(rounds: Sequence[Round], sample: Sample | None) -> Json:
-    """A question's way through the loop. Each round repeats the norms, so they are given once."""
-    chosen = sample and (sample.round, sample.answer)
+def path(course: Course) -> Json:
+    """A question's way through the loop. Rounds of format 1 repeat the norms, so they are given once."""
+    rounds, sample = course.rounds, course.sample
+    # In format 1 a sample has no claim, and its answer was a candidate.
+    chosen = sample and (sample.round, sample.claims[0].text if sample.claims else sample.answer)
     return {
         "start": sample.starting_question if sample else rounds[0].question,
-        "subject": rounds[-1].subject,
-        "norms": list({name: norm for each in rounds for name, norm in each.norms.items()}.items()),
         "rounds": [
             {
                 "question": each.question,
                 "candidates": [_candidate(c, (number, c.answer) == chosen) for c in each.candidates],
-                **_filled(practice=each.practice, evidence=_evidence(each.evidence)),
+                **_filled(
+                    difference=each.difference, practice=each.practice, evidence=_evidence(each.evidence)
+                ),
             }
             for number, each in enumerate(rounds, 1)
         ],
+        **_filled(
+            stopped=course.stopped,
+            subject=rounds[-1].subject,
+            norms=list({name: norm for each in rounds for name, norm in each.norms.items()}.items()),
+        ),
     }
 
 

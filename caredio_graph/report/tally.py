@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from caredio_graph.cultures import builtin_topics
 from caredio_graph.optimize.ranking import flaw, promise
+from caredio_graph.optimize.state import Course
 from caredio_graph.records import Candidate, Round, Sample, Usage
 from caredio_graph.report.builds import Build
 from caredio_graph.review.agreement import agreement
@@ -51,6 +52,10 @@ class Tally:
     candidates: int = 0
     flaws: Counter[str] = field(default_factory=Counter)
     """Candidates that could not be delivered, by reason."""
+    drafts: Counter[str] = field(default_factory=Counter)
+    """Full answers that failed their check, by reason."""
+    stopped: Counter[str] = field(default_factory=Counter)
+    """Questions, by why they got no further round."""
     _courses: list[tuple[list[float], int]] = field(default_factory=list)
     """Each question's progress, and the round that its sample came from, or 0."""
 
@@ -59,11 +64,13 @@ class Tally:
         for sample in build.samples:
             self.samples.setdefault(sample.id, sample)
 
-    def add_question(self, rounds: Sequence[Round], course: list[float], outcome: Sample | str) -> None:
+    def add_question(self, question: Course, course: list[float], outcome: Sample | str) -> None:
         """The outcome is the delivered sample, or the reason for none."""
-        candidates = [candidate for each in rounds for candidate in each.candidates]
+        candidates = [candidate for each in question.rounds for candidate in each.candidates]
         self.candidates += len(candidates)
         self.flaws.update(filter(None, map(fault, candidates)))
+        self.drafts.update(draft.rejected for candidate in candidates for draft in candidate.drafts)
+        self.stopped.update(filter(None, [question.stopped]))
         self._courses.append((course or [0], outcome.round if isinstance(outcome, Sample) else 0))
         if isinstance(outcome, str):
             self.left_out[outcome] += 1
@@ -110,6 +117,13 @@ class Tally:
         """Of the builds that recorded it."""
         recorded = [build.summary.usage for build in self.builds if build.summary]
         return sum(recorded, Usage()) if recorded else None
+
+    def unparsed(self) -> tuple[int, float] | None:
+        """The number and the share of replies that did not parse, in the builds that counted them."""
+        usages = (build.summary.usage for build in self.builds if build.summary)
+        total = sum((usage for usage in usages if "unparsed" in usage.model_fields_set), Usage())
+        replies = total.calls + total.replayed
+        return (total.unparsed, total.unparsed / replies) if replies else None
 
     def agreement(self) -> Agreement | None:
         return agreement([*self.samples.values(), *self.rejected.values()])

@@ -8,7 +8,7 @@ import pytest
 from caredio_graph.build.saving import Summary
 from caredio_graph.build.state import Report
 from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import Candidate, Round, Sample, Scores, Vote, sample_id
+from caredio_graph.records import Candidate, Draft, Neighbour, Round, Sample, Scores, Vote, sample_id
 from caredio_graph.workspace import Workspace
 
 EVALUATION = {
@@ -41,7 +41,7 @@ class Shop:
 
     @staticmethod
     def question(text, answer, totals=(0.5,), *, reason=None, topic="Neighbours", language="en", **more):
-        """One candidate a round. A total of None is a rejected one, and the highest gives the sample."""
+        """In format 1, with one answer a round. A total of None is rejected, and the highest wins."""
 
         def candidate(number, total):
             votes = [
@@ -75,6 +75,22 @@ class Shop:
             **{"culture": "Japan", "model": "m", **more},
         )
         return OptimizeOutput(sample=None if reason else sample, reason=reason, rounds=rounds)
+
+    @classmethod
+    def claimed(cls, text, answer, claim="Bow first.", *, shares=(82, 47), stopped="tolerance", **more):
+        """The same with claims, of which the second round's wins after one failed draft."""
+        output = cls.question(text, claim, (0.2, 0.6), **more)
+        for each in output.rounds:
+            each.subject, each.norms = "", {}
+        last, output.stopped = output.rounds[-1], stopped
+        [winner] = last.candidates
+        last.difference = f"Unlike {claim}"
+        winner.shares, winner.panel = dict(zip(("Japan", "China"), shares, strict=False)), 78
+        winner.drafts = [Draft(answer=f"All {claim}", rejected="false or overstated", objection=claim)]
+        neighbour = Neighbour(culture="China", answer=f"Not {answer}")
+        own = {"answer": answer, "claims": [winner.claim], "neighbour": neighbour, "stopped": stopped}
+        output.sample = output.sample and output.sample.model_copy(update=own | {"voice": "assistant"})
+        return output
 
     def build(self, questions, *, picked=None, usage=None, settings=None, name="jp-en", filtered=0):
         self.count += 1

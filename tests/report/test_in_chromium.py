@@ -54,6 +54,52 @@ def test_a_reader_searches_and_steps_through_samples_by_keyboard(browser, shop, 
     assert browser.texts("#place") == ["Page 2 of 3"]
 
 
+def test_a_sample_shows_its_claim_its_shares_and_how_it_won(browser, shop, visit):
+    shop.build([shop.claimed("A?", "Greet them, then sit."), shop.claimed("B?", "b", "Wait.")])
+    visit()
+    browser.press("/", "bow")
+    browser.click("#list a")
+    showing(browser, "A?")
+    assert browser.texts("#position, .claim .question, .claim h4, .claim li") == [
+        "1 of 1",
+        "Bow first.",
+        "Adults who hold it: a model's estimates, not a survey",
+        "Japan82%",
+        "China47%",
+    ]
+    widths = "return [...document.querySelectorAll('.claim .track span')].map(e => e.style.width)"
+    assert browser.run(widths) == ["82%", "47%"]
+    assert browser.texts(".neighbour, .chosen > .prose, .chosen .draft > .prose") == [
+        "Not Greet them, then sit.",
+        "Bow first.",
+        "All Bow first.",
+    ]
+    assert browser.texts(".chosen .good") == ["winning claim"]
+    assert "Unlike Bow first." in browser.texts(".rounds > li")[1]
+    assert "converged" in browser.texts(".stopped")[0] and not browser.texts(".norms")
+
+
+def test_a_claim_without_shares_or_without_an_answer_says_so(browser, shop, visit):
+    unstated = shop.claimed("A?", "a", shares=())
+    shop.build([unstated, shop.claimed("B?", "b", reason="outscored")])
+    visit(f"#entry-{unstated.sample.id}")
+    showing(browser, "A?")
+    assert "gave no shares" in browser.texts(".claim")[0] and not browser.texts(".claim li")
+    assert browser.texts(".judgement .cultures li") == ["Japan70%", "China30%"]
+    browser.click("#close")
+    browser.click("#rejections button")
+    assert "a claim, not a full answer" in browser.texts("#list .tag")
+
+
+def test_markup_in_a_claim_or_a_draft_stays_text(browser, shop, visit):
+    question = shop.claimed("A?", MARKUP, MARKUP)
+    shop.build([question])
+    visit(f"#entry-{question.sample.id}")
+    showing(browser, "A?")
+    assert browser.texts(".claim .question, .chosen > .prose, .draft bdi") == [MARKUP] * 3
+    assert browser.run("return document.querySelectorAll('img').length") == 0
+
+
 def test_markup_stays_text_everywhere(browser, shop, visit):
     evidence = [Evidence(id="e", text=MARKUP, source=MARKUP)]
     review = Review(verdict="accept", original="", comment=MARKUP, reviewer=MARKUP)

@@ -40,10 +40,20 @@ def test_the_figures_agree_with_arithmetic(shop):
     rejections = words(page, "rejections")
     assert "2 of 4 questions gave no sample" in rejections
     assert "outscored or near-duplicate 1 not distinctive 1" in rejections
-    assert "3 of 8 candidate answers were rejected not distinctive 3" in rejections
-    covered, _, counts = words(page, "topics").partition("Samples by starting topic")
+    assert "3 of 8 candidates were rejected not distinctive 3" in rejections
+    covered, _, counts = words(page, "topics").partition("Samples by topic")
     assert "Norms 2 of" in covered and "Birthdays" in covered and "Funerals" not in covered
     assert "Neighbours 1 Funerals 1" in counts
+
+
+def test_stops_failed_drafts_and_replies_that_did_not_parse_are_counted(shop):
+    stops = ("tolerance", "round limit", "tolerance")
+    questions = [shop.claimed(f"Q{n}?", "a", stopped=stop) for n, stop in enumerate(stops)]
+    shop.build(questions, usage=Usage(calls=150, replayed=50, unparsed=3))
+    page = page_of(shop.folder)
+    assert "Why the questions stopped tolerance 2 round limit 1" in words(page, "convergence")
+    assert "Drafts that failed their check: 3 false or overstated 3" in words(page, "rejections")
+    assert "Replies that did not parse 3 (1.5%)" in words(page, "cost")
 
 
 def test_your_own_topics_are_not_held_against_the_built_in_ones(shop):

@@ -16,7 +16,9 @@ const scatter = new Scatter(byId("scatter"), [...rows.map((row) => row.scores), 
 const view = { found: [], terms: [], page: 0, open: null };
 
 const searchable = (row) =>
-  (row.folded ??= fold([row.question, row.answer, row.topic, row.culture, row.id, row.review?.comment].join("\n")));
+  (row.folded ??= fold(
+    [row.question, row.answer, row.claims?.map((claim) => claim.text), row.topic, row.culture, row.id, row.review?.comment].flat().join("\n"),
+  ));
 
 function fillMenu(id) {
   const values = [...new Set(rows.map((row) => row[id]).filter(Boolean))].sort(new Intl.Collator().compare);
