@@ -8,7 +8,7 @@ import typer
 
 import caredio_graph
 from caredio_graph.cli.options import CULTURE_HELP, STORE_SETTINGS, culture_spec, own_cultures, with_settings
-from caredio_graph.records import InputError
+from caredio_graph.records import Claim, InputError
 
 commands = typer.Typer()
 _KEYS = {"a": "accept", "e": "edit", "r": "reject", "s": "skip", "q": "stop"}
@@ -96,6 +96,7 @@ def _line(prompt: str, choices: list[str] | None = None) -> str:
 
 def _verdict(shown: dict[str, Any]) -> dict[str, Any]:
     from caredio_graph.cli.display import say
+    from caredio_graph.review.claims import SHARES, shares_of
 
     if shown["problem"]:
         say(shown["problem"], "yellow")
@@ -103,6 +104,11 @@ def _verdict(shown: dict[str, Any]) -> dict[str, Any]:
         return {"verdict": "skip"}
     say(f"\n{shown['question']}", "bold")
     say(shown["answer"])
+    for claim in map(Claim.model_validate, shown["claims"]):
+        if claim.text != shown["answer"]:  # an assistant's reply is its own claim
+            say(f"Claim: {claim.text}", "dim")
+        if claim.shares:
+            say(f"{SHARES.capitalize()}: {shares_of(claim)}", "dim")
     prompt = f"[a]ccept, [e]dit, [r]eject, [s]kip or [q]uit ({shown['left']} more)"
     word = _KEYS[_line(prompt, [*_KEYS, "accept", "edit", "reject", "skip", "quit"])[0].casefold()]
     verdict: dict[str, Any] = {"verdict": word}

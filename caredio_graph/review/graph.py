@@ -19,7 +19,8 @@ from caredio_graph.runtime import Graph, Resources, Run, Update, node, router
 _HOW = (
     'Resume with "accept", "reject", "skip" or "stop", or with an object such as {"verdict": "edit", '
     '"answer": "…", "consensus": 4, "salience": 3, "comment": "…"}. Ratings run from 1 to 5, and are of the '
-    "sample as shown: consensus is how widely the culture shares it, and salience how much it sets it apart."
+    "sample as shown: consensus is how widely the culture shares it, and salience how much it sets it apart. "
+    "The claims are what the answer was written from, and their shares are a model's estimates, in percent."
 )
 
 
@@ -66,7 +67,7 @@ async def prepare(request: ReviewInput, run: Run) -> Update:
 
 
 async def ask(state: ReviewState, run: Run) -> Update:
-    """Show one sample, without its scores, and record the verdict at once."""
+    """Show one sample with its claims but not its scores, and record the verdict at once."""
     culture, (first, *rest) = state.subject, state.queue
     found = await asyncio.to_thread(run.resources.library.store.exemplars.records, culture, [first])
     if not found:  # someone else has rejected or edited it meanwhile
@@ -75,7 +76,7 @@ async def ask(state: ReviewState, run: Run) -> Update:
             pass
         return {"queue": rest}
     sample, problem = found[0], ""
-    shown = sample.model_dump(include={"id", "culture", "topic", "question", "answer"})
+    shown = sample.model_dump(include={"id", "culture", "topic", "question", "answer", "claims"})
     while True:
         reply = interrupt({**shown, "left": len(rest), "how": _HOW, "problem": problem})
         try:

@@ -47,6 +47,9 @@ def judged(culture: Culture, sample: Sample, verdict: Verdict, reviewer: str) ->
         if not changes and original == sample.id:
             raise InputError("The verdict is edit, but the text is as it was. Change it, or accept it.")
         sample = sample.model_copy(update=changes)
+        # The claims stay, as the scores do, to say what was built. The neighbour answered another question.
+        if "question" in changes:
+            sample.neighbour = None
         sample.id = sample_id(culture.key, sample.question, sample.answer)
     review = Review(
         verdict="reject" if verdict.verdict == "reject" else "accept" if sample.id == original else "edit",

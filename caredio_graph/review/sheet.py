@@ -11,7 +11,8 @@ from caredio_graph.files import columns, fields
 from caredio_graph.files.reading import Check, read
 from caredio_graph.files.sheets import unguarded, write_sheet
 from caredio_graph.models.tasks import run_sync
-from caredio_graph.records import MAX_ANSWER_CHARS, InputError, explain
+from caredio_graph.records import MAX_ANSWER_CHARS, InputError, Sample, explain
+from caredio_graph.review.claims import SHARES, shares_of
 from caredio_graph.review.recording import waiting
 from caredio_graph.review.state import Verdict
 from caredio_graph.runtime import Resources
@@ -43,9 +44,16 @@ def export_waiting(path: Path, culture: str, limit: int, settings: Mapping[str, 
     resources = Resources(None, settings.get("embeddings"), None, None, settings)
     if not (samples := run_sync(waiting(resources, culture))[:limit]):
         raise InputError(f"{culture} has no sample to review. `caredio store list` shows what is stored.")
-    rows = [[_ID + s.id, s.culture, s.question, s.answer, *[""] * len(_HEADINGS)] for s in samples]
-    write_sheet(path, ["id", "culture", "question", "answer", *_HEADINGS.values()], rows)
-    return len(rows)
+    # The model's estimates come last, so that a reviewer can rate a sample before reading them.
+    header = ["id", "culture", "question", "answer", *_HEADINGS.values(), "claim", SHARES]
+    write_sheet(path, header, [_cells(sample) for sample in samples])
+    return len(samples)
+
+
+def _cells(sample: Sample) -> list[str]:
+    texts, shares = [claim.text for claim in sample.claims], map(shares_of, sample.claims)
+    shown = [_ID + sample.id, sample.culture, sample.question, sample.answer]
+    return [*shown, *[""] * len(_HEADINGS), "\n".join(texts), "\n".join(shares).strip()]
 
 
 def _row(row: Any) -> tuple[str, Verdict]:

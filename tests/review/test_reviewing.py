@@ -48,7 +48,8 @@ def test_each_sample_is_an_interrupt_and_a_bad_reply_is_asked_again(built, keywo
         shown.append(graph.invoke(Command(resume=reply), thread)["__interrupt__"][0].value)
     assert [each["id"] for each in shown] == [built[row].id for row in (0, 1, 1, 2, 3)]
     assert "verdict" in shown[2]["problem"]
-    assert "scores" not in shown[0]
+    assert "scores" not in shown[0] and "a model's estimates" in shown[0]["how"]
+    assert shown[0]["claims"] == [claim.model_dump() for claim in built[0].claims] != []
     output = graph.invoke(Command(resume="skip"), thread)
     agreement = output["agreement"]
     assert (agreement.accepted, agreement.edited, agreement.rejected, output["waiting"]) == (1, 1, 1, 1)
@@ -70,15 +71,22 @@ def test_a_rejected_sample_never_returns_and_an_edit_survives(built, remote, key
     assert CultureStore(**keywords).add([built[0], built[1]])["exemplars"] == 0
 
 
-def test_nor_does_a_rewording_of_it(scripted, offline):
-    answer = "We usually bring wrapped seasonal sweets from a famous shop, and bow at the door."
+@pytest.mark.parametrize("same", ["claim", "answer"])
+def test_nor_does_its_claim_or_a_rewording_of_its_answer(scripted, offline, same):
+    answer = "Usually bring wrapped seasonal sweets from a famous shop, and bow at the door of the house."
     request = {"culture": "Japan", "question": "What do you bring on a visit?", "save": True}
-    sample = create_optimizer(scripted(answer=answer), **offline, rounds=1).invoke(request)["sample"]
-    create_reviewer(**offline).invoke(
-        {"culture": "Japan", "verdicts": [{"id": sample.id, "verdict": "reject"}]}
-    )
-    other = scripted("other", answer=answer.replace("We usually", "We"))
-    assert create_optimizer(other, **offline, rounds=1).invoke(request)["reason"] == "rejected in review"
+
+    def optimize(name, claim, answer):
+        model = scripted(name, claims={"claims": [claim]}, answer={"answer": answer})
+        return create_optimizer(model, **offline, rounds=1).invoke(request)
+
+    verdicts = [{"id": optimize("one", "Bring sweets.", answer)["sample"].id, "verdict": "reject"}]
+    create_reviewer(**offline).invoke({"culture": "Japan", "verdicts": verdicts})
+    again = {
+        "claim": ("Bring sweets.", "Something sugary will please your host more than anything else would."),
+        "answer": ("Bring a gift.", answer.replace("Usually bring", "Bring")),
+    }
+    assert optimize("other", *again[same])["reason"] == "rejected in review"
 
 
 @pytest.mark.parametrize(
@@ -101,10 +109,29 @@ def test_the_terminal_keeps_each_verdict_when_input_ends(built, keywords, caredi
     assert result.exit_code == 0, result.output
     assert "2 recorded, and 2 still to review" in result.output
     assert stored(keywords)[EDITED] == "edit"
+    [claim] = built[0].claims
+    assert (
+        f"Claim: {claim.text}\nShares (a model's estimates): Japan {claim.shares['Japan']:.0f}%, "
+        in result.output
+    )
 
 
-@pytest.mark.parametrize("name", ["sheet.xlsx", "sheet.csv"])
-def test_a_sheet_goes_out_and_comes_back_twice(built, keywords, caredio, tmp_path, name):
+def test_an_edit_keeps_the_claims_and_a_new_question_loses_the_neighbours_answer(built, keywords):
+    verdicts = [
+        {"id": built[0].id, "verdict": "edit", "answer": EDITED},
+        {"id": built[1].id, "verdict": "edit", "question": "And then?"},
+    ]
+    edited = create_reviewer(**keywords).invoke({"culture": "Japan", "verdicts": verdicts})["reviewed"]
+    assert all(sample.neighbour for sample in built)
+    assert [(s.claims, s.neighbour) for s in edited] == [
+        (built[0].claims, built[0].neighbour),
+        (built[1].claims, None),
+    ]
+
+
+# A sheet from before there were claims has eight columns.
+@pytest.mark.parametrize(("name", "width"), [("sheet.xlsx", 10), ("sheet.csv", 10), ("old.csv", 8)])
+def test_a_sheet_goes_out_and_comes_back_twice(built, keywords, caredio, tmp_path, name, width):
     path = tmp_path / name
     assert caredio("review", "--culture", "Japan", "--export", path).exit_code == 0
     assert "may hold someone's work" in caredio("review", "--culture", "Japan", "--export", path).output
@@ -112,8 +139,11 @@ def test_a_sheet_goes_out_and_comes_back_twice(built, keywords, caredio, tmp_pat
         header, *rows = ([cell or "" for cell in row] for row in openpyxl.load_workbook(path).active.values)
     else:
         header, *rows = csv.reader(path.read_text("utf-8-sig").splitlines())
+    [claim] = built[0].claims
+    assert (header[8:], rows[0][8]) == (["claim", "shares (a model's estimates)"], claim.text)
+    assert rows[0][9].startswith(f"Japan {claim.shares['Japan']:.0f}%, ")
     rows[0][4:6], rows[1][3:5], rows[2][4] = ["Accept", "5"], [EDITED, "edit"], "reject"
-    write_sheet(path, header, rows)
+    write_sheet(path, header[:width], [row[:width] for row in rows])
     for _ in range(2):
         assert "accepted 1, edited 1 and rejected 1" in caredio("review", "--import", path).output
         assert stored(keywords) == {built[0].answer: "accept", EDITED: "edit", built[3].answer: None}
