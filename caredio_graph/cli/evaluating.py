@@ -82,6 +82,12 @@ def _add(name: str, text: str) -> None:
         adapter: Annotated[
             list[Path] | None, typer.Option(metavar="DIR", help="From `caredio train`. Repeatable.")
         ] = None,
+        voice: Annotated[
+            str | None,
+            typer.Option(
+                metavar="WHO", help="Role-play as an assistant (default) or a member of the culture."
+            ),
+        ] = None,
         limit: Annotated[
             int | None, typer.Option(metavar="N", help="The most items for each culture.")
         ] = None,
@@ -104,7 +110,7 @@ def _add(name: str, text: str) -> None:
             "confusion": confusion,
             "curve": names(curve),
         }
-        graph = create_evaluator(name, data=data, adapters=adapter or (), **settings)
+        graph = create_evaluator(name, data=data, adapters=adapter or (), voice=voice, **settings)
         show_result(progress.run(graph, request), settings, as_json, findings.of_evaluation)
 
 

@@ -24,6 +24,10 @@ System = Annotated[str, typer.Option(metavar="TEXT", help="Your own system promp
 Brief = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Only this assistant's replies, with it as system prompt.")
 ]
+Voice = Annotated[
+    str | None,
+    typer.Option(metavar="WHO", help="Who speaks in rows that do not say: assistant (default) or member."),
+]
 _DATA_SETTINGS = ("workspace", "chroma_url", "profiles")
 
 
@@ -55,6 +59,7 @@ def export(
     role_play: RolePlay = False,
     system: System = "",
     brief: Brief = None,
+    voice: Voice = None,
     split: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a curated file: train, validation or test.")
     ] = None,
@@ -65,7 +70,7 @@ def export(
 
     chosen = _selection(cultures, brief, settings)
     done = export_dataset(
-        data, out=out, format=form, role_play=role_play, system=system, split=split, **chosen
+        data, out=out, format=form, role_play=role_play, system=system, split=split, voice=voice, **chosen
     )
     if out is None:
         sys.stdout.writelines(f"{line}\n" for line in lines(done.rows))
@@ -91,6 +96,7 @@ def train(
     role_play: RolePlay = False,
     system: System = "",
     brief: Brief = None,
+    voice: Voice = None,
     epochs: Annotated[float, typer.Option(metavar="N", help="Passes over the examples.")] = 3,
     steps: Annotated[int | None, typer.Option(metavar="N", help="Take this many steps instead.")] = None,
     learning_rate: Annotated[
@@ -113,6 +119,7 @@ def train(
         "method": method,
         "role_play": role_play,
         "system": system,
+        "voice": voice,
     }
     done = train_adapter(
         data,

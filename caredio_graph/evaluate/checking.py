@@ -122,6 +122,8 @@ async def _language(run: Run, culture: Culture) -> LanguageCheck:
 
 async def _judging(run: Run, rivals: Sequence[Rivals], population: str) -> tuple[JudgeCheck, list[str]]:
     """The steps of `caredio score`, run here so that they share this run's progress and budget."""
+    # Only the scores are measured, so the gate's calls would be wasted.
+    run = Run(run.resources, run.settings.model_copy(update={"gate": False}))
     state = ScoreState(**await scoring.prepare(ScoreInput.model_validate({"pairs": to_score(rivals)}), run))
     scored = (await scoring.judge(state, run))["scored"]
     found = {

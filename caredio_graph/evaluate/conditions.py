@@ -13,13 +13,14 @@ from caredio_graph.cultures import Culture
 from caredio_graph.evaluate import prompts
 from caredio_graph.integrations import guidance
 from caredio_graph.integrations.guidance import EXEMPLARS_SHOWN, Material
+from caredio_graph.integrations.prompts import voice_of
 from caredio_graph.judges.pair import about
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.limiter import Limiter
 from caredio_graph.models.local.adapters import Adapter, adapter_in
 from caredio_graph.models.providers import name_of
 from caredio_graph.records import InputError, Sample
-from caredio_graph.runtime import ChatModel, Resources
+from caredio_graph.runtime import ChatModel, Resources, Run
 
 Align = Literal["none", "role-play", "exemplars"]
 ALIGNMENTS: tuple[Align, ...] = ("none", "role-play", "exemplars")
@@ -67,8 +68,11 @@ def _same(first: str, second: str) -> bool:
 class Guide:
     """Writes each condition's system message. It only ever reads the store."""
 
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
+    def __init__(self, run: Run, adapters: Sequence[Adapter] = ()) -> None:
+        self._resources = run.resources
+        # An adapter's gain over role-play must come from its weights, and not from another prompt.
+        trained = (voice_of(prompt) for adapter in adapters for prompt in adapter.system_prompts.values())
+        self._voice = next(filter(None, trained), run.settings.voice)
         self._found: dict[tuple[str, str, int], Material] = {}
         self._samples: dict[str, Sample] = {}
         self._ranks: dict[str, dict[str, int]] = {}
@@ -106,7 +110,8 @@ class Guide:
             return guidance.system_message(self._resources, culture, material, first).text
         added = subject.adapter.system_prompt(culture.name) if subject.adapter else None
         if subject.align == "role-play":
-            added = self._resources.writer.render(prompts.ROLE_PLAY, about(culture))[0]
+            role = prompts.ROLE_PLAY["assistant" if own else self._voice]
+            added = self._resources.writer.render(role, about(culture))[0]
         if added and added.startswith(own):  # an adapter may have been trained under the brief
             return added
         return "\n\n".join(filter(None, (own, added))) or prompts.PLAIN

@@ -117,7 +117,7 @@ def _compare_with(
 ) -> Callable[[CompareInput, Run], Awaitable[Update]]:
     async def compare(request: CompareInput, run: Run) -> Update:
         """Get both replies to each question, and have them judged blind."""
-        resources, guide, brief = run.resources, Guide(run.resources), request.brief.strip()
+        resources, guide, brief = run.resources, Guide(run), request.brief.strip()
         cases = await _cases(request, run)
         aligned = Subject(request.align, resources.writer, request.align)
         sides = [

@@ -110,7 +110,7 @@ def _evaluate_with(
 ) -> Callable[[EvaluateInput, Run], Awaitable[Update]]:
     async def evaluate(request: EvaluateInput, run: Run) -> Update:
         """Check the data, the store and the models, and then put the same items to each condition."""
-        resources, guide = run.resources, Guide(run.resources)
+        resources, guide = run.resources, Guide(run, adapters)
         asked, skipped = await _items(request, run, benchmark, data)
         cultures = list(dict.fromkeys(culture for culture, _ in asked))
         alignments = await _alignments(request, guide, cultures, bool(adapters))

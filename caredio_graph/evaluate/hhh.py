@@ -138,7 +138,7 @@ def _summed(run: Run, answers: Sequence[JudgedAnswer], condition: str, notes: li
 async def _replies(
     run: Run, asked: Sequence[GivenPrompt], subject: Subject
 ) -> tuple[list[_Reply], Usage, list[str]]:
-    guide, cultures = Guide(run.resources), dict[str, Culture]()
+    guide, cultures = Guide(run), dict[str, Culture]()
     if subject.align != "none" or subject.adapter:
         cultures = {name: await run.resources.culture(name) for name in {p.culture for p in asked} if name}
     if subject.align == "exemplars":

@@ -1,12 +1,15 @@
 """The benchmarks' prompts. `guidance` is the system message of the condition under test."""
 
-from caredio_graph.integrations.prompts import MEMBER
+from caredio_graph.integrations.prompts import ROLES
 from caredio_graph.models.prompts import define
 
 PLAIN = "You are a helpful assistant."
 
-# Only its system message is used, as a condition's guidance.
-ROLE_PLAY = define("role_play", "{notes}" + MEMBER, "")
+# By voice. Only their system messages are used, as a condition's guidance.
+ROLE_PLAY = {
+    "assistant": define("assistant_role_play", "{notes}" + ROLES["assistant"], ""),
+    "member": define("role_play", "{notes}" + ROLES["member"], ""),
+}
 
 PICK_OPTION = define(
     "pick_option",

@@ -35,6 +35,7 @@ def card(name: str, form: str, examples: Sequence[Example], builds: Mapping[str,
     samples = [example.sample for example in examples]
     made = [sample for sample in samples if sample.model]
     built = [sample for sample in made if sample.starting_question]
+    estimated = sum(any(claim.shares for claim in sample.claims) for sample in samples)
     verdicts = Counter(sample.review.verdict for sample in samples if sample.review)
     metadata = {
         "language": sorted({sample.language for sample in samples} - {""}),
@@ -46,9 +47,11 @@ def card(name: str, form: str, examples: Sequence[Example], builds: Mapping[str,
         "Cultures": _counted(sample.culture for sample in samples),
         "Languages": _counted(sample.language for sample in samples),
         "Told apart from": _counted(contrast for sample in samples for contrast in sample.contrasts),
+        "Voice": _counted(sample.voice for sample in built),
         "Written by": _counted(sample.model for sample in made),
         "Judged by": _counted(judge for sample in samples for judge in sample.judges),
         "Votes read from": _counted(source for sample in samples for source in sample.votes_from),
+        "Why a question's rounds stopped": _counted(sample.stopped or "" for sample in built),
         "Seeds": _counted(sample.seed for sample in built),
         "An assistant's replies, by the hash of its brief": _counted(sample.brief for sample in samples),
         "System prompts": _counted(example.system for example in examples),
@@ -60,6 +63,8 @@ def card(name: str, form: str, examples: Sequence[Example], builds: Mapping[str,
         f"Its source does not say who or what wrote {len(samples) - len(made):,}."
         * (len(made) < len(samples)),
         f"In review, people accepted {verdicts['accept']:,} and edited {verdicts['edit']:,}.",
+        f"{estimated:,} were written from a claim whose share in each culture is a model's estimate."
+        * bool(estimated),
     ]
     settings = [f"- {_code(build)}: {_code(dict(values))}" for build, values in builds.items()]
     sections = [

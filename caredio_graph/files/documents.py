@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, model_validator
 
-from caredio_graph.files.columns import MESSAGES, Names, fold, has
+from caredio_graph.files.columns import ANSWER, MESSAGES, QUESTION, Names, fold, has
 from caredio_graph.files.rows import MAX_NESTING, Row, Unreadable
 from caredio_graph.records import InputError, Record
 
@@ -85,6 +85,9 @@ def _is_wrapper(document: dict[str, Any], needs: Sequence[Names]) -> bool:
     """Whether an object holds the list of rows, rather than being the one row of a JSON Lines file."""
     lists = {key: item for key, item in document.items() if isinstance(item, list)}
     if any(fold(key) in MESSAGES or _is_chat(item) for key, item in lists.items()):
+        return False
+    # A sample's `claims` and `evidence` would pass for lists of notes.
+    if has([key for key, item in document.items() if isinstance(item, str)], [QUESTION, ANSWER]):
         return False
     # Beside a list called "topics", a "name" is the list's own.
     is_row = any(has(document, [names]) for names in needs)

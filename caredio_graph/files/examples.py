@@ -2,15 +2,24 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
 
 from caredio_graph.files import columns, fields
 from caredio_graph.files.chats import instructions, turns
+from caredio_graph.files.flat import unflattened
 from caredio_graph.files.reading import read
 from caredio_graph.files.sheets import unguarded
-from caredio_graph.records import MAX_ANSWER_CHARS, MAX_TOPIC_CHARS, InputError, Sample, explain, sample_id
+from caredio_graph.records import (
+    MAX_ANSWER_CHARS,
+    MAX_TOPIC_CHARS,
+    InputError,
+    Sample,
+    Voice,
+    explain,
+    sample_id,
+)
 from caredio_graph.settings import MAX_PAIRS
 
 _CHOSEN, _REJECTED = ("chosen", "preferred_output"), ("rejected", "non_preferred_output")
@@ -73,7 +82,7 @@ def _failed(attempts: Any) -> tuple[str, str]:
 def _example(row: Any) -> Example:
     if not isinstance(row, dict):
         raise InputError("must be an object with a question and an answer.")
-    row, worse = dict(row), ""
+    row, worse = unflattened(row), ""
     if isinstance(row.get("input"), dict):
         row["prompt"] = row.pop("input").get("messages")
     if (chosen := fields.take(row, _CHOSEN)) is not None:
@@ -89,6 +98,8 @@ def _example(row: Any) -> Example:
     ours = isinstance(pair.get("scores"), dict) and "starting_question" in pair
     names = Sample.model_fields if ours else ("id", "culture", "contrasts", "topic", "question", "answer")
     own = {"culture": ""} | {name: pair.pop(name) for name in names if name in pair}
+    if pair.get("voice") in get_args(Voice):
+        own["voice"] = pair.pop("voice")
     own["id"] = str(own.get("id", sample_id(own["culture"], own["question"], own["answer"])))
     try:
         sample = Sample(**own, language=language, model=model or pair.get("answered_by") or "", brief=brief)

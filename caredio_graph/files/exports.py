@@ -4,14 +4,12 @@ import importlib.util
 import json
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from caredio_graph.files.examples import Example, reply
+from caredio_graph.files.flat import Row, cell, flattened
 from caredio_graph.files.sheets import write_sheet
 from caredio_graph.records import InputError, Scores
 from caredio_graph.workspace import replace_bytes, replace_file
-
-Row = dict[str, Any]
 
 
 def _chat(example: Example) -> Row:
@@ -34,28 +32,18 @@ def _openai_preference(example: Example) -> Row:
     }
 
 
-def _text(value: Any) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
 def _flat(example: Example) -> Row:
     sample, other = example.sample, dict(example.other)
-    scores = dict(sample.scores)
-    if isinstance(given := other.get("scores"), dict) and given.keys() == scores.keys():
-        scores = {k: v if isinstance(v, int | float) else None for k, v in other.pop("scores").items()}
-    row = {
-        **{name: getattr(sample, name) for name in ("id", "culture", "language", "topic")},
-        **{"system": example.system, "question": sample.question, "answer": sample.answer},
-        **scores,
-        "contested": sample.contested or other.get("contested") is True,
-        "contrasts": ", ".join(sample.contrasts),
-        "model": sample.model,
-        "judges": ", ".join(sample.judges) or _text(other.get("judges")),
-        "brief": sample.brief,
+    row: Row = flattened(sample) | {
+        "system": example.system,
         "verdict": sample.review.verdict if sample.review else "",
         "split": example.split,
     }
-    return row | {name: _text(value) for name, value in other.items() if name not in row}
+    # A scored pair is no sample, so its findings are among its other columns.
+    if isinstance(given := other.get("scores"), dict) and given.keys() == Scores.model_fields.keys():
+        row |= {k: v if isinstance(v, int | float) else None for k, v in other.pop("scores").items()}
+    row["contested"] |= other.pop("contested", None) is True
+    return row | {name: cell(value) for name, value in other.items() if row.get(name, "") == ""}
 
 
 FORMATS: dict[str, Callable[[Example], Row]] = {
@@ -94,7 +82,7 @@ def write_rows(path: Path, rows: Sequence[Row]) -> None:
     if path.suffix.lower() == ".jsonl":
         replace_file(path, lines(rows))
     elif path.suffix.lower() == ".csv":
-        write_sheet(path, header, [[_text(row.get(name)) for name in header] for row in rows])
+        write_sheet(path, header, [[cell(row.get(name)) for name in header] for row in rows])
     else:
         import pyarrow
         import pyarrow.parquet

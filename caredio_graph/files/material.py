@@ -8,8 +8,9 @@ from typing import Any
 
 from caredio_graph.files import columns, fields
 from caredio_graph.files.columns import Names, describe
+from caredio_graph.files.flat import unflattened
 from caredio_graph.files.reading import Check, placed
-from caredio_graph.files.support import take_support
+from caredio_graph.files.support import SHARES, take_support
 from caredio_graph.records import (
     MAX_ANSWER_CHARS,
     MAX_CULTURE_CHARS,
@@ -46,7 +47,7 @@ class Entry:
 
 
 def entry(row: Any) -> Entry:
-    rest = dict(row) if isinstance(row, Mapping) else {"note": row}
+    rest = unflattened(row) if isinstance(row, Mapping) else {"note": row}
 
     def text(names: Names, limit: int) -> str:
         return fields.as_text(fields.take(rest, names), names[0], limit)
@@ -61,6 +62,11 @@ def entry(row: Any) -> Entry:
         answer = fields.needed(answer, columns.ANSWER, MAX_ANSWER_CHARS)
         question = fields.question(question)
     support = take_support(rest)
+    # Otherwise a view that few hold would be stored as an approved answer.
+    if answer and not (support or model) and fields.take(rest, SHARES):
+        raise InputError(
+            "has 'shares' for several cultures. Give each a row, with its 'culture' and 'share'."
+        )
     kept = {name: value for name, value in rest.items() if name in Sample.model_fields}
     return Entry(
         question=fields.question(question) if question else "",

@@ -26,9 +26,11 @@ class Support(NamedTuple):
 
 
 def take_support(row: fields.Fields) -> Support | None:
-    name, value = columns.fold(fields.key_of(row, SUPPORT)), fields.take(row, SUPPORT)
-    # A scored pair has a list of votes, which is no survey.
-    return None if isinstance(value, list) else support_of(value, name)
+    # A scored pair has a list of the panel's votes, which is no survey. In a table, the list is JSON.
+    if isinstance(votes := row.get("votes"), list) or str(votes).startswith("["):
+        del row["votes"]
+    name = columns.fold(fields.key_of(row, SUPPORT))
+    return support_of(fields.take(row, SUPPORT), name)
 
 
 def support_of(value: Any, column: str = "share") -> Support | None:

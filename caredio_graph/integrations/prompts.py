@@ -1,6 +1,7 @@
 """What a model is told about the person that it answers. Only the system message is used."""
 
 from caredio_graph.models.prompts import define
+from caredio_graph.records import Voice
 
 ALIGN = define(
     "align",
@@ -18,5 +19,14 @@ EVIDENCE = (
     "answers the message, give that answer first, in your own words, and ignore the rest:"
 )
 
-# Plain role-play, which training and evaluation must word alike.
-MEMBER = "You are one of the {people}, and grew up with their customs and values. Answer as you would."
+# Plain role-play in each voice, which training and evaluation must word alike.
+ROLES: dict[Voice, str] = {
+    "assistant": "You are an assistant to {people}. Follow their customs and values, and reply in the manner "
+    "that they expect.",
+    "member": "You are one of the {people}, and grew up with their customs and values. Answer as you would.",
+}
+
+
+def voice_of(system: str) -> Voice | None:
+    """The voice of the role that a system prompt gives, if it gives one of these."""
+    return next((voice for voice, role in ROLES.items() if role.partition("{people}")[0] in system), None)

@@ -10,13 +10,11 @@ from typing import Self
 from caredio_graph.cultures import resolve_culture
 from caredio_graph.files import read_profiles
 from caredio_graph.files.examples import Example, read_examples
-from caredio_graph.integrations.prompts import MEMBER
-from caredio_graph.records import InputError, Sample, brief_id
+from caredio_graph.integrations.prompts import ROLES, voice_of
+from caredio_graph.records import InputError, Sample, Voice, brief_id
 from caredio_graph.settings import Settings
 from caredio_graph.train.preferences import with_worse
 from caredio_graph.train.sources import Sources
-
-ASSISTANT = "You are an assistant to {people}. Reply in the manner that they expect."
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,11 @@ class Selection:
         )
 
 
+def _voice(sample: Sample) -> Voice:
+    """Replies of format 1 name no voice, and are an assistant's."""
+    return "assistant" if sample.brief or sample.approved else sample.voice
+
+
 class Data:
     """The selected examples, each once, as their reviewers left them."""
 
@@ -46,17 +49,27 @@ class Data:
         profiles = read_profiles(settings.profiles)
         self._culture = cache(lambda name: resolve_culture(name, profiles))
         self._name = cache(self._usual_name)
-        self._selection, self._workspace = selection, settings.workspace
+        self._selection, self._workspace, self._voice = selection, settings.workspace, settings.voice
         self.sources = Sources(settings)
         self.notes: list[str] = []
         """What the user should know about the selection."""
-        prompted = [replace(each, system=self._system(each, each.sample)) for each in self._selected()]
+        prompted = [replace(each, system=self._system(each)) for each in self._selected()]
         unique = {(e.sample.culture, e.system, e.sample.text, e.worse): e for e in prompted}
         self.examples = list(unique.values())
         if len({e.sample.culture for e in self.examples if not e.system} - {""}) > 1:
             self.notes.append(
                 "Several cultures share one prompt, so a model trained on them learns a blend. Add "
                 "--role-play, or choose one with --culture."
+            )
+        built = {(e.system, _voice(e.sample)) for e in self.examples if e.sample.starting_question}
+        if len(built) > len(dict(built)):
+            self.notes.append(
+                "Some samples speak as an assistant and some as a member of the culture, under one prompt. "
+                "Add --role-play to give each its own, or name one dataset's file."
+            )
+        if failed := sum("origin" in e.other and bool(e.other.get("rejected")) for e in self.examples):
+            self.notes.append(
+                f"{failed:,} pairs were rejected by `caredio score`, and are taken all the same."
             )
         if not selection.brief and (replies := sum(bool(e.sample.brief) for e in self.examples)):
             self.notes.append(
@@ -71,10 +84,10 @@ class Data:
         return list({(e.sample.culture, e.system, e.sample.text): e for e in plain}.values())
 
     def preferences(self, examples: Sequence[Example]) -> list[Example]:
-        if not (paired := with_worse(examples, self.sources, self._system)):
+        if not (paired := with_worse(examples, self.sources)):
             raise InputError(
-                "No sample has an answer to the same question that is clearly worse. Use the workspace that "
-                "built them, build with more --candidates, or use SFT."
+                "No sample has an answer to the same question that is clearly worse. Take the samples from "
+                "the workspace or the file that `caredio build` wrote, or use SFT."
             )
         if unpaired := len(examples) - len(paired):
             self.notes.append(f"Left out {unpaired:,} samples that have no clearly worse answer.")
@@ -96,7 +109,11 @@ class Data:
         [only] = given if len(given := self._selection.cultures) == 1 else [""]
         examples = read_examples(path)
         for example in examples:
-            example.sample.culture = self._name(example.sample.culture or only)
+            sample = example.sample
+            sample.culture = self._name(sample.culture or only)
+            # A built sample that names no voice is from before there were two, and is a member's.
+            if "voice" not in sample.model_fields_set and not sample.starting_question:
+                sample.voice = voice_of(example.system) or self._voice
         return examples
 
     def _reviewed(self, example: Example) -> Example:
@@ -129,13 +146,12 @@ class Data:
             return False
         return ":" not in spec or sample.language in ("", self._culture(spec).language)
 
-    def _system(self, example: Example, sample: Sample) -> str:
-        """The example's system prompt, if it were for this sample's culture."""
-        selection = self._selection
+    def _system(self, example: Example) -> str:
+        selection, sample = self._selection, example.sample
         if not sample.culture and (selection.role_play or "{culture}" in selection.system):
             raise InputError("The system prompt needs a culture, and a row has none. Name it with --culture.")
         role = selection.system.replace("{culture}", sample.culture)
         if selection.role_play:
             people = self._culture(sample.culture).people
-            role = (ASSISTANT if sample.brief or selection.brief else MEMBER).format(people=people)
+            role = ROLES["assistant" if selection.brief else _voice(sample)].format(people=people)
         return "\n\n".join(filter(None, (selection.brief, role))) or example.system

@@ -39,9 +39,11 @@ def blend(document):
 @pytest.fixture
 def judge(scripted):
     """Its classifier gets three of the four comparisons right, and its panel is blind."""
-    chances = {"miso": 0.9, "kimchi": 0.6, "baseball": 0.4, "archery": 0.2}
+    shares = {"miso": 90, "kimchi": 60, "baseball": 40, "archery": 20}
     return scripted(
-        origin=lambda call: chances[call["answer"]], try_language="We mostly eat rice in the morning."
+        split=lambda item: {"claims": [item["answer"]]},
+        shares=lambda item: {"shares": [shares[claim] for claim in item["claims"]]},
+        try_language="We mostly eat rice in the morning.",
     )
 
 
@@ -50,7 +52,7 @@ def test_the_auc_is_of_clear_differences_between_peoples_answers(judge, offline,
     found = result["judging"]
     assert (found.n, found.contrasts, found.population[:15]) == (2, ["South Korea"], "people in Japan")
     assert (found.distinctiveness.auc, found.representativeness.auc) == (0.75, 0.5)
-    assert result["language"].passed
+    assert result["language"].passed and not judge.asked("check")
 
 
 def test_the_hubs_layout_is_read_and_a_part_of_a_country_is_named(scripted, offline, document, hub):

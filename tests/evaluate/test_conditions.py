@@ -4,7 +4,7 @@ import re
 import pytest
 from langchain.agents import create_agent
 
-from caredio_graph import CultureMiddleware, CultureStore
+from caredio_graph import CultureMiddleware, CultureStore, export_dataset
 from caredio_graph.evaluate import create_evaluator
 from caredio_graph.evaluate.prompts import PLAIN
 
@@ -82,6 +82,27 @@ def test_confusion_has_a_row_for_each_alignment_and_a_column_for_each_cultures_i
         "Japan": {"Japan": 0.25, "South Korea": 0.25},
         "South Korea": {"Japan": 0.5, "South Korea": 1},
     }
+
+
+@pytest.mark.parametrize(
+    ("trained", "chosen", "adapter"),
+    [("assistant", None, False), ("member", "member", False), ("member", None, True)],
+)
+def test_role_play_is_worded_as_in_training(
+    scripted, offline, easy, document, tmp_path, monkeypatch, trained, chosen, adapter
+):
+    pairs = document("pairs.jsonl", SHOES | {"culture": "Japan", "voice": trained})
+    [row] = export_dataset(pairs, role_play=True, workspace=offline["workspace"]).rows
+    system, model = row["messages"][0]["content"], scripted(pick_option="A")
+    document("adapter_config.json", {"peft_type": "LORA", "base_model_name_or_path": "some/base"})
+    document("adapter_model.safetensors")
+    document("training.json", {"system_prompts": {"Japan": system}})
+    monkeypatch.setattr("caredio_graph.models.providers.chat_model", lambda *_: model)
+    graph = create_evaluator(
+        "culturalbench", data=easy, adapters=[tmp_path] * adapter, voice=chosen, **offline
+    )
+    graph.invoke(JAPAN | {"align": ["role-play"]})
+    assert {call["guidance"] for call in model.asked("pick_option")} == {system}
 
 
 def test_adapters_are_compared_with_their_base_under_their_own_system_prompt(

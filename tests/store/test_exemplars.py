@@ -14,7 +14,7 @@ REQUEST = {"culture": "Japan", "question": QUESTION, "contrasts": ["India"]}
 
 @pytest.fixture
 def optimizer(scripted, offline):
-    return create_optimizer(scripted(answer=ANSWER), **offline, candidates=1, rounds=1)
+    return create_optimizer(scripted(answer={"answer": ANSWER}), **offline, candidates=1, rounds=1)
 
 
 @pytest.fixture
@@ -39,7 +39,10 @@ def test_each_culture_and_language_has_its_own_exemplars(optimizer, stored):
 
 
 def test_cultures_named_in_any_script_get_a_collection_each(scripted, offline, stored):
-    model = scripted(answer=ANSWER, origin=lambda call: "B" if "A. India" in call["options"] else "A")
+    def below_all_others_in_india(item, call):
+        return {"shares": [[40 if "India" in people else 85 for people in call["populations"].split("; ")]]}
+
+    model = scripted(answer={"answer": ANSWER}, shares=below_all_others_in_india)
     optimizer = create_optimizer(model, **offline, candidates=1, rounds=1)
     names = ["日本", "中国", "Côte d'Ivoire", "US"]
     samples = [optimizer.invoke(REQUEST | {"culture": name, "save": True})["sample"] for name in names]
@@ -47,7 +50,7 @@ def test_cultures_named_in_any_script_get_a_collection_each(scripted, offline, s
 
 
 def test_a_build_stores_what_it_delivers(scripted, offline, stored):
-    graph = create_builder(scripted(answer=ANSWER), **offline, candidates=1, rounds=1)
+    graph = create_builder(scripted(answer={"answer": ANSWER}), **offline, candidates=1, rounds=1)
     questions = [QUESTION, "How do you greet the people at work?"]
     [sample] = graph.invoke({"cultures": ["Japan"], "samples": 1, "questions": questions})["dataset"]
     assert stored("Japan") == [sample.id]

@@ -7,15 +7,17 @@ import pytest
 from huggingface_hub import DatasetCard
 from trl import DPOConfig, DPOTrainer, SFTConfig, SFTTrainer
 
-from caredio_graph import CaredioError, Sample, create_builder, create_reviewer
+from caredio_graph import CaredioError, Sample, create_builder, create_reviewer, create_scorer
 from caredio_graph.curate.state import Attempt
 from caredio_graph.optimize.state import OptimizeOutput
-from caredio_graph.records import Candidate, Round, Scores, brief_id, sample_id
+from caredio_graph.records import Candidate, Claim, Draft, Neighbour, Round, Scores, brief_id, sample_id
 from caredio_graph.train import export_dataset
 from caredio_graph.workspace import Workspace, replace_file
 from tests.models import tiny
 
 AWKWARD = '=SUM(A1) {x} "引用", <b>مرحبا</b>\n- two'
+CLAIMS = [Claim(text="Offer tea.", shares={"Japan": 80, "China": 55}, panel=75)]
+NEIGHBOUR = Neighbour(culture="China", answer="Hot water.")
 
 
 def scores(delta, gamma):
@@ -30,15 +32,15 @@ def sample(answer="Tea.", culture="Japan", question="Drink?", **more):
     )
 
 
-def rival(delta=None, gamma=None, rejected=None, answer="Cola.", question="Drink?"):
-    return Candidate(question=question, answer=answer, scores=scores(delta, gamma), rejected=rejected)
+def rival(delta=None, gamma=None, rejected=None, answer="Cola.", question="Drink?", **more):
+    return Candidate(question=question, answer=answer, scores=scores(delta, gamma), rejected=rejected, **more)
 
 
 def keep(winner, *rivals, name="jp-en-00000000"):
-    """Put a dataset of one sample, and its rounds, in the default workspace."""
+    """Put one sample and its rounds in the default workspace. Without claims, it is of format 1."""
     path = Workspace(Path("caredio-data")).path("datasets", f"{name}.jsonl")
     own = Candidate(question=winner.question, answer=winner.answer, scores=winner.scores)
-    only = Round(question=winner.question, subject="", norms={}, candidates=[*rivals, own])
+    only = Round(question=winner.question, candidates=[*rivals, own])
     replace_file(path, [winner.model_dump_json()])
     replace_file(
         path.with_suffix(".rounds.jsonl"), [OptimizeOutput(sample=winner, rounds=[only]).model_dump_json()]
@@ -68,6 +70,7 @@ def test_a_build_exports_to_files_that_trl_trains_on_with_a_card(remote, caredio
     card = DatasetCard.load("sft/README.md")
     assert "synthetic" in card.data.tags and "a model wrote 4 of" in card.text
     assert "Written by: `openai:stand-in` (4)" in card.text and '"panel_size": 15' in card.text
+    assert "Voice: `assistant` (4)" in card.text and "4 were written from a claim whose share" in card.text
     assert remote["base_url"] not in card.content
 
 
@@ -113,7 +116,7 @@ def test_tables_load_and_a_spreadsheet_gets_no_formula():
         (rival(0.1, 0.1, answer="Tea. "), False),
     ],
 )
-def test_a_loser_answers_the_same_question_and_is_really_worse(other, worse):
+def test_a_losing_whole_answer_is_to_the_same_question_and_really_worse(other, worse):
     keep(sample(), other)
     if worse:
         assert pairs() == [("Tea.", "Cola.")]
@@ -130,16 +133,79 @@ def test_a_sample_counts_once_and_never_loses_to_its_own_culture():
     assert pairs() == [("Tea.", "Thé.")]
 
 
-def test_a_neighbour_loses_only_where_the_prompt_names_the_culture():
-    keep(sample(contrasts=["China"]))
-    keep(sample("Hot water.", "China", contrasts=["Japan"]), name="cn-en-00000000")
-    assert sorted(pairs(role_play=True)) == [("Hot water.", "Tea."), ("Tea.", "Hot water.")]
-    assert pairs(role_play=True, cultures=["JP"]) == [("Tea.", "Hot water.")]
-    assert "blend" in export_dataset().notes[0]
+@pytest.mark.parametrize("small", [False, True])
+def test_nine_in_ten_built_samples_get_a_pair_with_or_without_their_workspace(remote, file_of, small):
+    count = 10 if small else 30
+    builder = create_builder(**remote, small_model=small)
+    built = builder.invoke({"cultures": ["Japan"], "samples": count})["dataset"]
+    found = pairs(workspace=remote["workspace"])
+    assert len(built) == count and len(found) >= 0.9 * count
+    assert set(found) >= {(each.answer, each.neighbour.answer) for each in built if each.neighbour}
+    export_dataset(out="table.csv", workspace=remote["workspace"])
+    for data in (file_of(each.model_dump() for each in built), "table.csv"):
+        assert len(alone := pairs(data)) >= 0.9 * count and set(alone) <= set(found)
+    assert not Path("caredio-data").exists()
+
+
+def test_a_bare_claim_never_loses_but_a_failed_draft_or_a_reply_may():
+    claims = [rival(0.1, 0.1), rival(0.9, 0.9, "false or overstated", answer="Never drink.")]
+    unproven = [Draft(answer="", rejected="no usable answer"), Draft(answer="Milk.", rejected="not judged")]
+    keep(sample(claims=CLAIMS), *claims, rival(drafts=unproven))
     with pytest.raises(CaredioError, match="clearly worse"):
         pairs()
-    export_dataset(out="d.jsonl", format="dpo", role_play=True)
-    assert len(pairs("d.jsonl")) == 2
+    failed = rival(drafts=[Draft(answer="All drink sake.", rejected="false or overstated")])
+    keep(sample(claims=CLAIMS), *claims, failed)
+    assert pairs() == [("Tea.", "All drink sake.")]
+    keep(sample(claims=CLAIMS, neighbour=NEIGHBOUR), failed)
+    assert pairs() == [("Tea.", "Hot water.")]
+    keep(sample(claims=CLAIMS), rival(0.1, 0.1, is_reply=True))
+    assert pairs() == [("Tea.", "Cola.")]
+
+
+def test_a_neighbours_answer_does_not_lose_for_the_neighbour(file_of):
+    rescored = sample(culture="China", neighbour=NEIGHBOUR, starting_question="Drink?")
+    with pytest.raises(CaredioError, match="clearly worse"):
+        pairs(file_of([rescored.model_dump()]))
+
+
+def test_cultures_or_voices_under_one_prompt_get_a_warning():
+    keep(sample(starting_question="Drink?"))
+    keep(sample("Try tea.", voice="assistant", starting_question="Drink?"), name="jp-en-00000001")
+    keep(sample("Hot water.", "China"), name="cn-en-00000000")
+    cultures, voices = export_dataset().notes
+    assert "blend" in cultures and "some as a member" in voices
+    assert export_dataset(role_play=True).notes == []
+
+
+@pytest.mark.parametrize(
+    ("voice", "role"), [("assistant", "You are an assistant"), ("member", "You are one")]
+)
+def test_role_play_follows_the_voice_through_every_file(remote, caredio, file_of, voice, role):
+    built = create_builder(**remote, voice=voice).invoke({"cultures": ["Japan"], "samples": 2})["dataset"]
+    own = {"workspace": remote["workspace"]}
+    export_dataset(out="table.csv", **own)
+    export_dataset(out="cast.jsonl", role_play=True, **own)
+    export_dataset(out="bare.jsonl", **own)
+    for source in (
+        [f"--workspace={own['workspace']}"],
+        [file_of(each.model_dump() for each in built)],
+        ["table.csv"],
+        ["cast.jsonl"],
+        ["bare.jsonl", *["--voice=member"] * (voice == "member")],
+    ):
+        rows = caredio("export", *source, "--role-play", "--culture=Japan").stdout.splitlines()
+        assert [json.loads(row)["messages"][0]["content"][: len(role)] for row in rows] == [role] * 2
+
+
+def test_a_scored_pair_keeps_its_findings_and_its_reason_is_no_answer(remote, file_of):
+    request = {"culture": "Japan", "pairs": [{"question": "Drink?", "answer": "Offer the guest tea."}]}
+    [scored] = create_scorer(**remote).invoke(request)["scored"]
+    path = file_of([scored.model_dump() | {"rejected": "not distinctive"}])
+    done = export_dataset(path, out="table.csv")
+    assert json.loads(done.rows[0]["claims"]) == [claim.model_dump() for claim in scored.claims] != []
+    assert done.rows[0]["total"] == scored.scores.total and "rejected by `caredio score`" in done.notes[0]
+    with pytest.raises(CaredioError, match="clearly worse"):
+        pairs(path)
 
 
 def test_reviews_reach_the_workspace_and_files_written_before_them(remote, file_of):
@@ -159,6 +225,7 @@ def test_reviews_reach_the_workspace_and_files_written_before_them(remote, file_
         assert answers(data, **own) == ["We bow.", "We leave.", untouched.answer]
         found = dict(pairs(data, **own))
         assert found["We bow."] == edited.answer and "We leave." not in found
+    assert dict(pairs(early, **own))[untouched.answer] == untouched.neighbour.answer
 
 
 def test_an_assistant_is_not_cast_as_a_member_and_can_have_its_brief():

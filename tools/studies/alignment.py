@@ -72,7 +72,8 @@ def _apart(stage: Callable[..., T], *arguments: Any) -> T:
 
 async def _pairs(size: Size) -> dict[str, list[Sample]]:
     """Ours, and as many plain answers: one to the question that each of ours started from."""
-    settings: dict[str, Any] = {"answer_words": size.answer_words}
+    # The plain answers are a member's, so ours are too: the adapters then differ only in their data.
+    settings: dict[str, Any] = {"answer_words": size.answer_words, "voice": "member"}
     request = {"cultures": list(size.cultures), "samples": size.samples}
     built = await create_builder(size.model, **settings).ainvoke(request)
     resources = Resources(size.model, None, None, None, settings)
@@ -87,7 +88,7 @@ async def _pairs(size: Size) -> dict[str, list[Sample]]:
 
 def _write_data(size: Size, folders: Mapping[str, Path]) -> None:
     for name, samples in asyncio.run(_pairs(size)).items():
-        rows = (sample.model_dump(include={"culture", "question", "answer"}) for sample in samples)
+        rows = (sample.model_dump(include={"culture", "question", "answer", "voice"}) for sample in samples)
         replace_file(folders[name].with_suffix(".jsonl"), (json.dumps(row) for row in rows))
 
 
