@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -49,7 +50,10 @@ def test_a_table_holds_a_culture_a_row(save):
     ],
     ids=lambda value: value[:30],
 )
-def test_a_bad_profile_is_explained(save, name, text, message):
+def test_a_bad_profile_is_explained(save, request, name, text, message):
+    # Another test's finalizer would fail if it ran while the parser is at the recursion limit.
+    gc.disable()
+    request.addfinalizer(gc.enable)
     with pytest.raises(InputError, match=message):
         read_profiles([save(name, text)])
 
