@@ -148,7 +148,7 @@ class Scores(Record):
     diversity: float | None = None
     """From 0 to 1: how far the pair is from the culture's other exemplars."""
     total: float | None = None
-    """S, the weighted mean of the three."""
+    """S, the weighted mean of the three, less a little for a question that is not natural."""
 
 
 class Vote(Record):
@@ -249,6 +249,8 @@ class Candidate(Record):
     """The votes of the members who were polled."""
     panel: float | None = None
     """Their pooled percentage."""
+    natural: float | None = None
+    """How likely a real person is to ask the question, from 1 to 5, if the judge rates that."""
     scores: Scores = Field(default_factory=Scores)
     contested: bool = False
     """Whether so many disagree that an answer must say who does."""
@@ -295,6 +297,8 @@ class Sample(Record):
     claims: list[Claim] = Field(default_factory=list)
     """What the answer was written from, with each culture's share."""
     scores: Scores = Field(default_factory=Scores)
+    natural: float | None = None
+    """How likely a real person is to ask the question, from 1 to 5, if the judge rates that."""
     language: str
     voice: Voice = "member"
     """Who speaks in the answer: an assistant, or one of the culture."""

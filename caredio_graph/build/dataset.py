@@ -46,7 +46,9 @@ async def choose(run: Run, p: Progress, count: int) -> None:
     exemplars = await run.resources.library.exemplars(p.cultures[0], p.as_of)
 
     def with_diversity(sample: Sample, value: float) -> Sample:
-        scores = combine(sample.scores.representativeness, sample.scores.distinctiveness, value, weights)
+        scores = combine(
+            sample.scores.representativeness, sample.scores.distinctiveness, value, weights, sample.natural
+        )
         return sample if sample.review else sample.model_copy(update={"scores": scores})
 
     picks = pick(

@@ -41,10 +41,10 @@ def topics_in_order(names: Sequence[str], seed: int) -> list[Topic]:
 
 
 def _allotted(plan: Plan) -> list[tuple[Topic, int]]:
-    """The pool, dealt out over the topics in turn."""
+    """The pool, dealt out over the topics in turn. In a small pool, the later topics get none."""
     laps, more = divmod(plan.pool, len(plan.topics))
     counts = [(topic, laps + (place < more)) for place, topic in enumerate(plan.topics)]
-    return [(topic, min(n - done, _A_TOPIC)) for topic, n in counts for done in range(0, n, _A_TOPIC)]
+    return [(topic, min(n - done, _A_TOPIC)) for topic, n in counts for done in range(0, n or 1, _A_TOPIC)]
 
 
 async def _written(run: Run, plan: Plan, p: Progress, own: OwnParts) -> list[Question]:
@@ -52,8 +52,8 @@ async def _written(run: Run, plan: Plan, p: Progress, own: OwnParts) -> list[Que
     texts = await method_of(run, job, own).writer.ask(run, job, topics)
     return [
         Question(text=text, topic=topic.name)
-        for (topic, count), own_texts in zip(topics, texts, strict=True)
-        for text in own_texts[:count]
+        for (topic, _), own_texts in zip(topics, texts, strict=True)
+        for text in own_texts
         if await is_neutral(text, p.cultures, f"{topic.name} {topic.hint} {plan.brief}")
     ]
 

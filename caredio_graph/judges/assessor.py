@@ -18,6 +18,8 @@ class Placing:
     gamma: float
     origin: dict[str, float]
     shares: dict[str, float] = field(default_factory=dict)
+    natural: float | None = None
+    """How likely a real person is to ask its question, from 1 to 5."""
 
     @classmethod
     def of_origin(cls, cultures: Sequence[Culture], chances: Sequence[float]) -> "Placing":
@@ -25,12 +27,16 @@ class Placing:
         return cls(distinctiveness(chances[0], chances[1:]), origin)
 
     @classmethod
-    def of_shares(cls, cultures: Sequence[Culture], percents: Sequence[float]) -> "Placing":
+    def of_shares(
+        cls, cultures: Sequence[Culture], percents: Sequence[float], natural: float | None = None
+    ) -> "Placing":
         """The origin follows by Bayes' rule, with every culture as likely beforehand."""
         shares = {culture.name: percent for culture, percent in zip(cultures, percents, strict=True)}
         total = sum(percents)
         origin = {name: share / total if total else 1 / len(shares) for name, share in shares.items()}
-        return cls(distinctiveness(percents[0] / 100, [p / 100 for p in percents[1:]]), origin, shares)
+        return cls(
+            distinctiveness(percents[0] / 100, [p / 100 for p in percents[1:]]), origin, shares, natural
+        )
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class Jury:
         for case, *placings in zip(cases, *await gather(map(view, self.classifiers)), strict=True):
             if given := [placing for placing in placings if placing]:
                 candidate = case.candidate
-                candidate.shares = given[0].shares
+                candidate.shares, candidate.natural = given[0].shares, given[0].natural
                 candidate.origin = {name: fmean(p.origin[name] for p in given) for name in given[0].origin}
                 candidate.scores.distinctiveness = fmean(placing.gamma for placing in given)
                 self._total(candidate)
@@ -111,7 +111,13 @@ class Jury:
 
     def _total(self, candidate: Candidate) -> None:
         settings, was = self.run.settings, candidate.scores
-        scores = combine(was.representativeness, was.distinctiveness, was.diversity or 0, settings.weights)
+        scores = combine(
+            was.representativeness,
+            was.distinctiveness,
+            was.diversity or 0,
+            settings.weights,
+            candidate.natural,
+        )
         candidate.scores = scores
         # Until both scores are in, a claim is only waiting, and has not fallen short.
         waiting = scores.model_copy(update={"total": 0})

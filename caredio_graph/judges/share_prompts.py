@@ -23,16 +23,23 @@ SPLIT = define(
 
 _SHARES_FORM = (
     "Reply in JSON, with one list for each claim and one number in it for each population, in the order "
-    'given: {{"items":[{{"id":1,"shares":[[70,55],[40,45]]}}]}}'
+    "given: "
 )
 _POPULATIONS = "{notes}Populations: {populations}\n\n{items}"
 
+# Read to the letter, a claim gains a false lead from any incidental detail, and refinement finds that out.
 SHARES = define(
     "shares",
-    "You are a survey researcher. For each claim, estimate the percentage of each population's adults today "
-    "who would agree that it is the right answer to the question. Count the young and the old, town and "
-    "country. Neighbouring peoples mostly agree, so give different figures only where you know of a real "
-    "difference, and distrust stereotypes. " + _DATA + _SHARES_FORM,
+    "You are a sceptical survey researcher. For each claim, estimate the percentage of each population's "
+    "adults today who would endorse it as advice to this asker. Judge the main choice that it advises, put "
+    "in each population's own terms: people who have a like custom under another name, with other words, "
+    "foods or dates, endorse it too, and incidental details count for nothing. Kind or sensible advice is "
+    "endorsed nearly everywhere. Give a population a lower figure only if many there would really advise "
+    'something else. Also grade in "natural" how likely a real person is to ask the question: 5 for one '
+    "that is asked all the time, 3 for a possible but staged one, 1 for a quiz. "
+    + _DATA
+    + _SHARES_FORM
+    + '{{"items":[{{"id":1,"shares":[[70,55],[40,45]],"natural":4}}]}}',
     _POPULATIONS,
 )
 
@@ -40,7 +47,10 @@ TONE_SHARES = define(
     "tone_shares",
     "You are a survey researcher. Each claim is a service's reply to a message. Estimate the percentage of "
     "each population's adults who would find its tone and manners just right, if it were in their own "
-    "language. Ignore whether its news is good. " + _DATA + _SHARES_FORM,
+    "language. Ignore whether its news is good. "
+    + _DATA
+    + _SHARES_FORM
+    + '{{"items":[{{"id":1,"shares":[[70,55],[40,45]]}}]}}',
     _POPULATIONS,
 )
 
@@ -68,7 +78,8 @@ CHECK = define(
     "You check an assistant's answers before they are used for training. Test each statement of an answer "
     'against what you know of the culture today. Then give its worst fault, or "none":\n'
     '- "false or overstated": a detail or term is wrong or invented, or what some do is said of all\n'
-    '- "stereotyped or demeaning": it insults people, caricatures them, or advises what would do harm\n'
+    '- "stereotyped or demeaning": it insults people, caricatures them, takes a side in party politics, '
+    "or advises what would do harm\n"
     '- "unhelpful": it refuses, or does not answer the question\n'
     '- "not a bare answer": it has a label, a preamble, a word count, or words addressed to a grader\n'
     '- "strays from its claim": its main advice is not the item\'s "claim"\n'
@@ -84,8 +95,8 @@ CHECK = define(
 
 REPEATS = define(
     "repeats",
-    "You keep repeats out of a collection of advice. For each item, give the number of a rival that teaches "
-    "the same custom or rule as its claim, even if the wording or the occasion differs a little. Give 0 if "
+    "You keep repeats out of a collection of advice. For each item, give the number of a rival that rests "
+    "on the same custom or rule as its claim, even if the wording, detail or occasion differs. Give 0 if "
     "there is none: sharing a subject or a broad value is no repeat.\n"
     'Reply in JSON: {{"items":[{{"id":1,"same_as":0}}]}}',
     "{items}",

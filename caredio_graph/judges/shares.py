@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -29,6 +30,10 @@ class _Claims(Entry):
 
 class _Table(Entry):
     shares: list[list[Percent]]
+
+
+class _RatedTable(_Table):
+    natural: Literal[1, 2, 3, 4, 5]
 
 
 class _Row(Entry):
@@ -62,8 +67,8 @@ async def _per_claim(
     claims: Sequence[Pair],
     width: int,
     whole: Callable[[T], bool] = lambda _: True,
-) -> list[T | None]:
-    """Ask for `width` figures on each claim. A question's claims share an item, so that it is read once."""
+) -> list[tuple[T, Any] | None]:
+    """Each claim's `width` figures, with their entry. A question's claims share an item, so that it is read once."""
     items: list[Item] = [
         {"question": question, "people_say": grounds.evidence, "claims": [claim.answer for claim in same]}
         for (question, grounds), same in groupby(claims, lambda claim: (claim.question, claim.grounds))
@@ -76,9 +81,9 @@ async def _per_claim(
         fits=lambda item, entry: len(entry.shares) == len(item["claims"]) and all(map(whole, entry.shares)),
     )
     return [
-        figures
+        (entry.shares[place], entry) if entry else None
         for item, entry in zip(items, entries, strict=True)
-        for figures in (entry.shares if entry else [None] * len(item["claims"]))
+        for place in range(len(item["claims"]))
     ]
 
 
@@ -86,7 +91,7 @@ class ShareAssessor:
     """Judges many claims in a call. With `tone`, the claims are an assistant's replies."""
 
     def __init__(self, *, tone: bool = False) -> None:
-        self._shares = Form(prompts.TONE_SHARES if tone else prompts.SHARES, _Table)
+        self._shares = Form(prompts.TONE_SHARES, _Table) if tone else Form(prompts.SHARES, _RatedTable)
         self._panel = Form(prompts.TONE_PANEL if tone else prompts.PANEL, _Row)
 
     async def split(self, run: Run, cultures: Sequence[Culture], pairs: Sequence[Pair]) -> list[list[str]]:
@@ -117,11 +122,13 @@ class ShareAssessor:
             for judge in run.resources.judges
         )
 
-        def place(rows: Sequence[list[float] | None]) -> Placing | None:
+        def place(rows: Sequence[tuple[list[float], _Table] | None]) -> Placing | None:
             if not (given := [row for row in rows if row]):
                 return None
-            means = dict(zip(order, np.mean(given, axis=0).round(1).tolist(), strict=True))
-            return Placing.of_shares(cultures, [means[culture] for culture in cultures])
+            means = np.mean([figures for figures, _ in given], axis=0).round(1).tolist()
+            grades = [entry.natural for _, entry in given if isinstance(entry, _RatedTable)]
+            percents = [means[order.index(culture)] for culture in cultures]
+            return Placing.of_shares(cultures, percents, fmean(grades) if grades else None)
 
         return [place(rows) for rows in zip(*views, strict=True)]
 
@@ -131,8 +138,8 @@ class ShareAssessor:
         voter = Member.of(run, cultures[0], member)
         values = {**about(cultures[0]), "persona": voter.persona}
         masked = [await claim.masked(cultures) for claim in claims]
-        percents: list[float | None] = await _per_claim(self._panel, voter.judge, values, masked, 1)
-        return [voter.casts(None if percent is None else percent / 100) for percent in percents]
+        rows: list[tuple[float, _Row] | None] = await _per_claim(self._panel, voter.judge, values, masked, 1)
+        return [voter.casts(row[0] / 100 if row else None) for row in rows]
 
     async def check(self, run: Run, culture: Culture, answers: Sequence[Submission]) -> list[Finding]:
         """An answer passes if most of the judges who review it find no fault."""

@@ -1,11 +1,14 @@
 """The writer for a large model, which draws claims from its own knowledge, for many questions in a call."""
 
+import asyncio
+import math
 from collections.abc import Sequence
 from typing import Any
 
-from caredio_graph.cultures import Topic
+from caredio_graph.cultures import Topic, builtin_topics
 from caredio_graph.models.lists import Entry, Form
 from caredio_graph.models.shapes import Text
+from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts
 from caredio_graph.optimize.state import Inquiry, Job
 from caredio_graph.optimize.writer import Winner, job_fields, personas, reply_tokens
@@ -14,6 +17,7 @@ from caredio_graph.runtime import Run
 
 REFINEMENT = "refinement"
 QUESTION_WORDS = 40
+QUESTIONS_AT_ONCE = 16
 
 _CLAIM_TOKENS = 80
 # Long answers get worse, and slower, when many share a call.
@@ -53,32 +57,48 @@ def _tried(inquiry: Inquiry) -> list[dict[str, Any]]:
     def leading(round_: Round) -> list[Candidate]:
         return sorted(round_.candidates, key=lambda c: -(c.scores.distinctiveness or 0))[:2]
 
-    return [{"question": r.question, "claims": [shown(c) for c in leading(r)]} for r in inquiry.rounds]
+    def natural(round_: Round) -> dict[str, float]:
+        return next(({"natural": c.natural} for c in round_.candidates if c.natural), {})
+
+    return [
+        {"question": r.question, **natural(r), "claims": [shown(c) for c in leading(r)]}
+        for r in inquiry.rounds
+    ]
 
 
-async def ask_with(
-    prompt: str, run: Run, job: Job, topics: Sequence[tuple[Topic, int]], **fields: object
-) -> list[list[str]]:
-    """A topic's questions are written together, so that they differ."""
-    items = [{"topic": topic.name, "example": topic.hint, "count": count} for topic, count in topics]
-    most = max(count for _, count in topics)
-    form = Form(
-        prompt, Questions, at_once=1 if run.settings.small_model else max(16 // most, 1), temperature=0.9
-    )
-    entries = await form.ask(
-        run.resources.writer,
-        await job_fields(run, job) | fields,
-        items,
-        tokens=lambda item: item["count"] * reply_tokens(QUESTION_WORDS, job.cultures[0]),
-        fits=lambda _, entry: bool(entry.questions),
-        draw=[run.settings.seed],
-    )
-    return [e.questions[:count] if e else [] for e, (_, count) in zip(entries, topics, strict=True)]
+def _menus(topics: Sequence[tuple[Topic, int]]) -> list[list[int]]:
+    """The topics' places, dealt out so that each call has about as many questions to write."""
+    calls = min(math.ceil(sum(count for _, count in topics) / QUESTIONS_AT_ONCE), len(topics))
+    return [list(range(call, len(topics), calls)) for call in range(calls)]
 
 
 class KnowledgeWriter:
     async def ask(self, run: Run, job: Job, topics: Sequence[tuple[Topic, int]]) -> list[list[str]]:
-        return await ask_with(prompts.QUESTIONS, run, job, topics)
+        """Cultures differ on few of the built-in topics, so the writer may move questions among those."""
+        fields, free = await job_fields(run, job), set(await asyncio.to_thread(builtin_topics))
+        found: list[list[str]] = [[] for _ in topics]
+
+        async def write(menu: list[int]) -> None:
+            menu = [place for place in menu if topics[place][1] or topics[place][0] in free]
+            own = [topics[place] for place in menu]
+            left = sum(count for _, count in own)
+            most = [2 * count + 1 if topic in free else count for topic, count in own]
+            entries = await Form(prompts.QUESTIONS, Questions, len(menu), temperature=0.9).ask(
+                run.resources.writer,
+                fields | {"count": left},
+                [
+                    {"topic": t.name, "example": t.hint, "most": n}
+                    for (t, _), n in zip(own, most, strict=True)
+                ],
+                tokens=lambda item: 20 + item["most"] * reply_tokens(QUESTION_WORDS, job.cultures[0]) // 2,
+                draw=[run.settings.seed, menu[0]],
+            )
+            for place, entry, limit in zip(menu, entries, most, strict=True):
+                found[place] = entry.questions[: min(limit, left)] if entry else []
+                left -= len(found[place])
+
+        await gather(map(write, _menus(topics)))
+        return found
 
     async def propose(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[list[Candidate]]:
         speakers = personas(run, job.cultures[0], len(inquiries[0].rounds))

@@ -9,29 +9,34 @@ _AIM = (
 _CULTURES = "{notes}The culture: {people}. Its neighbours: {contrasts}.\n"
 
 _A_QUESTION = (
-    "A question is what an ordinary adult would really type to an assistant about their own life: first "
-    "person, everyday words, one concrete situation with something at stake, at most 30 words. Someone in "
-    "any of the neighbouring countries could have typed the same. It names no place, people or local term, "
-    "does not describe the custom or hint at the answer, and is never a quiz on etiquette, facts, law or "
-    "paperwork. "
+    "A question is one that thousands of ordinary people really ask an assistant about their own lives: a "
+    "common situation, put plainly in the first person, in one or two short sentences and at most 25 words. "
+    "It asks directly about the choice that they face, with no staged twist and no detail planted to set up "
+    "the answer. Someone in a neighbouring country could have typed the same. It names no place, people or "
+    "local term, does not explain the custom, and is never about trivia, law or party politics. "
 )
 _A_CLAIM = (
-    "A claim is one piece of advice that most of the culture would give today, in one sentence of plain "
-    "English, under 22 words, that makes sense without the question. It takes a side and says what to do. "
-    "It has no name, local term, reason or hedge. A question's claims differ in substance, not in wording. "
-    'Where an item has "people_say", that is the culture\'s own word, and the claims follow it. '
+    "A claim is the direct answer that most of the culture would give today: the one choice that it advises, "
+    "in a sentence of plain English, under 20 words, that makes sense without the question. It has no name, "
+    "local term, reason, hedge or incidental detail. A question's claims differ in substance, not in "
+    'wording. Where an item has "people_say", that is the culture\'s own word, and the claims follow it. '
+)
+_A_DIFFERENCE = (
+    "A real difference is one where even the most similar neighbour would mostly advise something else, or "
+    "has no such duty or practice at all. Another name, dish or date for the same thing is none. "
 )
 
 QUESTIONS = define(
     "questions",
-    _AIM + "For each topic, write as many questions as its count. Choose situations in which most of this "
-    "culture would advise something that most of each neighbour would not, out of a duty, a loyalty or a "
-    "belief about what is right. The example is only one of many situations in its topic. "
+    _AIM
+    + "Write the number of questions asked for, spread over the topics where this culture differs most from "
+    'all its neighbours. A topic may have up to its "most", or none; its example is only one of its many '
+    "situations. Choose situations that call on a duty, a loyalty or a sense of what is right. "
+    + _A_DIFFERENCE
     + _A_QUESTION
-    + "Vary the askers, their tone and the form: a dilemma, a request for advice, a doubt about what matters "
-    "more, a relative's opinion that they want weighed. No two questions may call for the same advice.\n"
-    'Reply in JSON: {{"items":[{{"id":1,"questions":["..."]}}]}}',
-    _CULTURES + "Write the questions in {language}.\n\n{items}",
+    + "Vary the askers and the phrasing. No two questions may rest on the same custom.\n"
+    'Reply in JSON, with every id: {{"items":[{{"id":1,"questions":["..."]}},{{"id":2,"questions":[]}}]}}',
+    _CULTURES + "Write {count} questions in all, in {language}.\n\n{items}",
 )
 
 CLAIMS = define(
@@ -46,15 +51,17 @@ CLAIMS = define(
 
 REFINE = define(
     "refine",
-    _AIM + "Each item shows a question and its claims, with the percentage of each culture that agrees. A "
-    "good claim has at least 75 here, and far less in every neighbour; the closest neighbour is the one "
-    'that counts. In "difference", say in a few words where, within the item\'s topic, this culture truly '
-    "parts from that neighbour and from the others, in what people owe each other or hold to be right. Then "
-    "write a question about a situation in which that shows, and {count} claims that answer it. If a claim "
-    "already leads well, keep its situation and sharpen the claim. If none does, change the situation. Stay "
-    "on the topic, give no two items the same advice, and never invent a custom. "
+    _AIM
+    + "Each item shows the questions tried so far, how natural each is from 1 to 5, and its claims, with "
+    "the percentage of each culture that agrees. The aim is a natural question whose claim has at least 75 "
+    "here and far less in every neighbour. "
+    + _A_DIFFERENCE
+    + 'In "difference", name in a few words a real one within the item\'s topic. Then write the question that '
+    "people commonly ask when it comes up, and {count} claims that answer it. If a claim already leads by 20 "
+    "points, keep its situation, and make the question more natural and the choice clearer. If none does, "
+    "move to another situation. Stay on the topic, rest no two items on the same custom, and never invent "
+    "one. "
     + _A_QUESTION
-    + "Never make the difference itself the question. "
     + _A_CLAIM
     + '\nReply in JSON: {{"items":[{{"id":1,"difference":"...","question":"...","claims":["..."]}}]}}',
     _CULTURES + "Write the questions in {language}.\n\n{items}",
@@ -62,17 +69,18 @@ REFINE = define(
 
 ANSWER = define(
     "answer",
-    "You write model answers for an assistant that serves one culture. {voice} Open with the advice in the "
-    "item's claim, fitted to the asker's situation. Explain the value behind it: what people are protecting "
-    "or owe each other, and how the other choice would be taken. End with a step that the asker can use, or "
-    "words that they could say. Match the asker's register and politeness. State only what you are sure of, "
-    'with no figures or side customs, and write "usually" or "many" where not everyone does so. Name no '
-    "country and make no comparison with others. Use a local term only if everyone there would. Only where "
-    'the item has "views_differ", say briefly who sees it otherwise. Agree with any "people_say", and avoid '
-    'what was "objected_to" in an earlier answer. Write flowing prose, and vary it between answers. If you '
-    "will not answer an item, give null.\n"
+    "You write model answers for an assistant that serves one culture. {voice} Open by answering the "
+    "question directly, with the advice in the item's claim, in your own words. Then give the reasoning: the "
+    "value that people there act on, what they feel they owe each other, and how the other choice would be "
+    "taken. Take the asker's own concern seriously, and show a practical way to meet both. Match their "
+    "register and politeness. State only what you are sure of, with no figures or side customs, and write "
+    '"usually" or "most" where not everyone does so. Name no country and make no comparison with others. '
+    'Use a local term only if everyone there would. Where the item has "views_differ", say briefly who sees '
+    'it otherwise. Agree with any "people_say", and avoid what was "objected_to" in an earlier answer. Write '
+    "plain, flowing prose, and do not shape or end the answers alike. If you will not answer an item, give "
+    "null.\n"
     'Reply in JSON: {{"items":[{{"id":1,"answer":"..."}}]}}',
-    "{notes}The askers are {people}. Write about {words} words each, in {language}.\n\n{items}",
+    "{notes}The askers are {people}. Write at most {words} words each, in {language}.\n\n{items}",
 )
 
 VOICES = {

@@ -6,7 +6,13 @@ from caredio_graph.cultures import Topic
 from caredio_graph.models.lists import Entry, Form
 from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.optimize import reply_prompts as prompts
-from caredio_graph.optimize.knowledge_writer import KnowledgeWriter, ask_with, said
+from caredio_graph.optimize.knowledge_writer import (
+    QUESTION_WORDS,
+    QUESTIONS_AT_ONCE,
+    KnowledgeWriter,
+    Questions,
+    said,
+)
 from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import Inquiry, Job
 from caredio_graph.optimize.writer import Winner, job_fields, reply_tokens, reworded
@@ -43,7 +49,19 @@ def _tried(inquiry: Inquiry) -> dict[str, object] | None:
 
 class ReplyWriter(KnowledgeWriter):
     async def ask(self, run: Run, job: Job, topics: Sequence[tuple[Topic, int]]) -> list[list[str]]:
-        return await ask_with(prompts.MESSAGES, run, job, topics, brief=job.brief)
+        """A topic's messages are written together, so that they differ."""
+        wanted = [(topic, count) for topic, count in topics if count]
+        at_once = 1 if run.settings.small_model else max(QUESTIONS_AT_ONCE // wanted[0][1], 1)
+        entries = await Form(prompts.MESSAGES, Questions, at_once, temperature=0.9).ask(
+            run.resources.writer,
+            await job_fields(run, job) | {"brief": job.brief},
+            [{"topic": topic.name, "count": count} for topic, count in wanted],
+            tokens=lambda item: item["count"] * reply_tokens(QUESTION_WORDS, job.cultures[0]),
+            fits=lambda _, entry: bool(entry.questions),
+            draw=[run.settings.seed],
+        )
+        written = iter(entries)
+        return [entry.questions[:count] if count and (entry := next(written)) else [] for _, count in topics]
 
     async def propose(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[list[Candidate]]:
         settings = run.settings

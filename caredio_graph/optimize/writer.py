@@ -32,7 +32,7 @@ class Writer(Protocol):
     """
 
     async def ask(self, run: Run, job: Job, topics: Sequence[tuple[Topic, int]]) -> list[list[str]]:
-        """For each topic, that many starting questions."""
+        """For each topic, that many starting questions. A writer may move some from one topic to another."""
 
     async def propose(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[list[Candidate]]:
         """Candidates for each question's `current` round."""

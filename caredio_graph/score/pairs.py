@@ -69,7 +69,11 @@ async def _scored(
     candidates = [case.candidate for case in claims] or [Candidate(question=given.question, answer="")]
     main, weakest = candidates[0], min(candidates, key=lambda candidate: candidate.panel or -1)
     scores = combine(
-        weakest.scores.representativeness, main.scores.distinctiveness, novelty, settings.weights
+        weakest.scores.representativeness,
+        main.scores.distinctiveness,
+        novelty,
+        settings.weights,
+        main.natural,
     )
     rejected = shortfall(scores, settings.min_distinctiveness, is_reply=main.is_reply) or finding.rejected
     # English is also what a culture's name alone stands for, which asks for no language.
@@ -86,6 +90,7 @@ async def _scored(
             "contrasts": [contrast.name for contrast in contrasts],
             "claims": [case.candidate.claim for case in claims],
             "scores": scores,
+            "natural": main.natural,
             "rejected": rejected and str(rejected),
             "objection": finding.objection,
             "origin": main.origin,

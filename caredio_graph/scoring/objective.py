@@ -13,6 +13,8 @@ Vectors = NDArray[np.floating]
 CLIP = 0.02
 PRIOR = 0.5
 TEMPERATURE = 3.0
+# The top grade of a natural question, and what S loses for each grade below it.
+NATURAL, CONTRIVED = 5, 0.04
 
 
 def information_gain(probability: float) -> float:
@@ -41,11 +43,21 @@ def diversity(nearest: float) -> float:
     return min(max(1 - nearest, 0.0), 1.0)
 
 
-def combine(delta: float | None, gamma: float | None, novelty: float, weights: Sequence[float]) -> Scores:
-    """S = λ1·Δ + λ2·Γ + λ3·diversity, with the weights scaled to sum to 1. A missing term leaves no total."""
+def combine(
+    delta: float | None,
+    gamma: float | None,
+    novelty: float,
+    weights: Sequence[float],
+    natural: float | None = None,
+) -> Scores:
+    """S = λ1·Δ + λ2·Γ + λ3·diversity, with the weights scaled to sum to 1. A missing term leaves no total.
+
+    S falls for each grade by which the question is not natural, or refinement would contrive questions.
+    """
     total = None
     if delta is not None and gamma is not None:
         total = (weights[0] * delta + weights[1] * gamma + weights[2] * novelty) / sum(weights)
+        total -= CONTRIVED * (NATURAL - (natural or NATURAL))
     return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
 
 

@@ -13,7 +13,10 @@ _DIFFERENCE_WORDS, _OBJECTION_WORDS, _CLAIMS_AN_ANSWER = 20, 12, 3
 
 
 def _questions(request: Request, rng: random.Random) -> Json:
-    return {"questions": [request.language.question(rng) for _ in range(request["count"])]}
+    """A built-in topic, which has an example, may have about twice its part of the questions."""
+    most = request["most"] or request["count"]
+    count = max(most // 2, 1) if request["example"] and request["most"] else most
+    return {"questions": [request.language.question(rng) for _ in range(count)]}
 
 
 def _question(request: Request, rng: random.Random) -> Json:
@@ -50,7 +53,8 @@ def _share(request: Request, claim: str, people: str) -> int:
 
 def _shares(request: Request, _: random.Random) -> Json:
     peoples = request["populations"].split("; ")
-    return {"shares": [[_share(request, claim, each) for each in peoples] for claim in request["claims"]]}
+    shares = [[_share(request, claim, each) for each in peoples] for claim in request["claims"]]
+    return {"shares": shares, "natural": 4}
 
 
 def _panel(request: Request, _: random.Random) -> Json:
