@@ -102,9 +102,10 @@ def compare(cluster: Cluster) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m tools.cluster", description=__doc__)
-    parser.add_argument("--samples", type=int, default=16)
-    parser.add_argument("--slots", type=int, default=2, help="jobs that each worker runs at once")
-    parser.add_argument("--time-scale", type=float, default=1.5, help="multiplies the stand-in's delays")
+    # A job is a group of questions. This many samples make an even number of jobs in each stage.
+    parser.add_argument("--samples", type=int, default=42)
+    parser.add_argument("--slots", type=int, default=1, help="jobs that each worker runs at once")
+    parser.add_argument("--time-scale", type=float, default=0.25, help="multiplies the stand-in's delays")
     options, token = parser.parse_args(), secrets.token_hex(24)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped
     with ExitStack() as stack:
