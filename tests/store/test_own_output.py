@@ -21,9 +21,9 @@ def test_a_built_sample_keeps_its_claims_and_is_no_evidence(remote, store, tmp_p
         export_dataset(path, out=(path := tmp_path / "table.csv"), workspace=remote["workspace"])
     assert store.add(path) == {"exemplars": 2, "evidence": 0}
     assert all(sample.claims[0].shares and sample.neighbour and sample.stopped for sample in built)
-    left_out = {"source", *(("round", "votes_from") if table else ())}
-    assert {s.id: s.model_dump(exclude=left_out) for s in store.records("Japan")} == {
-        s.id: s.model_dump(exclude=left_out) for s in built
+    kept = IN_A_TABLE if table else Sample.model_fields.keys() - {"source"}
+    assert {s.id: s.model_dump(include=kept) for s in store.records("Japan")} == {
+        s.id: s.model_dump(include=kept) for s in built
     }
 
 
