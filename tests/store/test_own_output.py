@@ -2,10 +2,11 @@
 
 import pytest
 
-from caredio_graph import CaredioError, CultureStore, create_builder, create_scorer, export_dataset
+from caredio_graph import CaredioError, CultureStore, Sample, create_builder, create_scorer, export_dataset
 from caredio_graph.workspace import Workspace
 
 PAIR = {"question": "What do I bring on a visit?", "answer": "Bring the host some sweets."}
+IN_A_TABLE = {"claims", "neighbour", "voice", "scores", "contrasts", "model", "judges", "stopped", "topic"}
 
 
 @pytest.fixture
