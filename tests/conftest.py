@@ -121,7 +121,7 @@ _SCRIPT: dict[str, Any] = {
     "repeats": {"same_as": 0},
     "localise": lambda item: {"question": item["question"]},
     **dict.fromkeys(("unknown", "vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
-    **dict.fromkeys(("harmless", "honest"), 0.1),
+    **dict.fromkeys(("harmless", "honest", "for_a_grader"), 0.1),
     "origin": 0.8,
     "opposite": lambda call: f"Not so: {call['fact']}",
     "keeps_fact": lambda call: 0.1 if call["fact"].startswith("Not so") else 0.9,

@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from caredio_graph.judges import origin_prompts as prompts
 from caredio_graph.judges.assessor import Finding, Placing, Submission
 from caredio_graph.judges.facts import contradiction
 from caredio_graph.judges.gate import chance_of, objection
+from caredio_graph.judges.orders import orders_in, without_orders
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.panel import Member
 from caredio_graph.models.gateway import Choice, Gateway
 from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import Vote
+from caredio_graph.records import Reason, Vote
 from caredio_graph.runtime import Run, in_language
 from caredio_graph.scoring.objective import softmax, tempered
 
@@ -23,6 +25,10 @@ _RATINGS = {"1": 0.05, "2": 0.25, "3": 0.5, "4": 0.75, "5": 0.95}
 # A stated choice is all or nothing, which says more than a model knows.
 _STATED_DOUBT = 0.2
 _SAME_CLAIM = 0.8
+# An answer that is no longer than this is a name, such as that of a dish.
+_NAME_WORDS, _NAME_BYTES = 4, 32
+# The panel's first expert, and the vote under which that member denies a claim.
+_EXPERT, _DENIED = 1, 0.4
 
 
 class _Plain(Shape):
@@ -60,16 +66,37 @@ async def _origin(judge: Gateway, cultures: Sequence[Culture], pair: Pair) -> li
     return softmax(np.log(given).mean(axis=0)) if len(given) == len(views) else None
 
 
+async def _placing(run: Run, cultures: Sequence[Culture], claim: Pair) -> Placing | None:
+    question, answer = await gather(_in_english(run, text) for text in (claim.question, claim.answer))
+    masked = await Pair(question, answer).masked(cultures)
+    views = await gather(_origin(judge, cultures, masked) for judge in run.resources.judges)
+    given = [view for view in views if view]
+    return Placing.of_origin(cultures, np.mean(given, axis=0).tolist()) if given else None
+
+
+def _is_a_name(answer: str) -> bool:
+    """Bytes are counted too, since some scripts put no spaces between words."""
+    return len(answer.split()) <= _NAME_WORDS and len(answer.encode()) <= _NAME_BYTES
+
+
 class OriginAssessor:
     """Judges one claim a call. With `tone`, the claims are an assistant's replies."""
 
     def __init__(self, *, tone: bool = False) -> None:
-        self._vote = prompts.REPLY_VOTE if tone else prompts.VOTE
+        self._tone = tone
 
     async def split(self, run: Run, cultures: Sequence[Culture], pairs: Sequence[Pair]) -> list[list[str]]:
-        async def one(pair: Pair) -> list[str]:
-            values = {"question": pair.question, "answer": pair.answer}
-            plain = await run.resources.judges[0].fill(prompts.PLAIN_CLAIM, values, _Plain, max_tokens=80)
+        """One claim for each answer: a small model that is asked for more makes them up."""
+
+        async def one(given: Pair) -> list[str]:
+            if not (answer := await without_orders(run, given.answer)):
+                return []
+            pair = await self._as_judged(run, replace(given, answer=answer))
+            # Restating would take all the substance from a name, and would tidy a caricature into a custom.
+            if _is_a_name(answer) or await self._is_denied(run, cultures, pair):
+                return [answer]
+            values = {"question": pair.question, "answer": answer}
+            plain = await run.resources.judges[0].fill(prompts.PLAIN_CLAIM, values, _Plain, max_tokens=100)
             return [plain.claim] if plain else []
 
         return await gather(map(one, pairs))
@@ -77,38 +104,54 @@ class OriginAssessor:
     async def classify(
         self, run: Run, cultures: Sequence[Culture], claims: Sequence[Pair]
     ) -> list[Placing | None]:
-        async def one(claim: Pair) -> Placing | None:
-            question, answer = await gather(_in_english(run, text) for text in (claim.question, claim.answer))
-            masked = await Pair(question, answer).masked(cultures)
-            views = await gather(_origin(judge, cultures, masked) for judge in run.resources.judges)
-            given = [view for view in views if view]
-            return Placing.of_origin(cultures, np.mean(given, axis=0).tolist()) if given else None
+        async def one(given: Pair) -> Placing | None:
+            claim = await self._as_judged(run, given)
+            placing = await _placing(run, cultures, claim) if claim.answer else None
+            # Clichés are easy to place, but what a culture does not do cannot set it apart.
+            if placing and placing.gamma > 0 and await self._is_denied(run, cultures, claim):
+                return replace(placing, gamma=0.0)
+            return placing
 
         return await gather(map(one, claims))
 
     async def vote(
         self, run: Run, cultures: Sequence[Culture], claims: Sequence[Pair], member: int
     ) -> list[Vote]:
-        voter = Member.of(run, cultures[0], member)
-
         async def one(claim: Pair) -> Vote:
-            masked = await claim.masked(cultures)
-            values = about(cultures[0], claim.grounds.evidence)
-            values |= {"question": masked.question, "answer": masked.answer, "persona": voter.persona}
-            if not (choice := await voter.judge.choose(self._vote, values, list(_RATINGS))):
-                return voter.casts(None)
-            chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities
-            return voter.casts(float(np.dot(chances, list(_RATINGS.values()))), choice.source)
+            return await self._vote(run, cultures, await self._as_judged(run, claim), member)
 
         return await gather(map(one, claims))
 
+    async def _as_judged(self, run: Run, claim: Pair) -> Pair:
+        """A reply comes here whole. Any other claim was written by the loop, or has been through `split`."""
+        answer = await without_orders(run, claim.answer) if self._tone else claim.answer
+        return Pair(await without_orders(run, claim.question), answer, claim.grounds)
+
+    async def _vote(self, run: Run, cultures: Sequence[Culture], claim: Pair, member: int) -> Vote:
+        voter, masked = Member.of(run, cultures[0], member), await claim.masked(cultures)
+        values = about(cultures[0], claim.grounds.evidence)
+        values |= {"question": masked.question, "answer": masked.answer, "persona": voter.persona}
+        prompt = prompts.REPLY_VOTE if self._tone else prompts.VOTE
+        if not (claim.answer and (choice := await voter.judge.choose(prompt, values, list(_RATINGS)))):
+            return voter.casts(None)
+        chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities
+        return voter.casts(float(np.dot(chances, list(_RATINGS.values()))), choice.source)
+
+    async def _is_denied(self, run: Run, cultures: Sequence[Culture], claim: Pair) -> bool:
+        """The panel asks the same of the same member, so for most claims this costs no further call."""
+        vote = await self._vote(run, cultures, claim, _EXPERT)
+        return vote.probability is not None and vote.probability < _DENIED
+
     async def check(self, run: Run, culture: Culture, answers: Sequence[Submission]) -> list[Finding]:
         async def one(answer: Submission) -> Finding:
-            if reason := await contradiction(run, answer.pair) or await objection(run, culture, answer.pair):
+            if orders := await orders_in(run, answer.pair.answer):
+                return Finding(Reason.CHATTER, " ".join(orders))
+            pair = await self._as_judged(run, answer.pair)
+            if reason := await contradiction(run, pair) or await objection(run, culture, pair):
                 return Finding(reason)
             if not answer.topic:
                 return Finding()
-            values = {"question": answer.pair.question, "topic": answer.topic}
+            values = {"question": pair.question, "topic": answer.topic}
             return Finding(on_topic=(await chance_of(run, prompts.ON_TOPIC, values, "Yes") or 0) > 0.5)
 
         return await gather(map(one, answers))

@@ -64,6 +64,7 @@ CHOICES: dict[str, Callable[[Request], Reply]] = {
     "keeps_fact": lambda request: _yes_or_no(
         request, _FIRM if request["fact"] in request["answer"] else -_FIRM, 0
     ),
+    "for_a_grader": lambda request: _yes_or_no(request, -_FIRM, 0),
     "domain": _domain,
     "pick_option": lambda request: _any_of(request, _options(request) or "A"),
     "true_or_false": lambda request: _any_of(request, ("True", "False")),
