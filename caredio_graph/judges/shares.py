@@ -68,7 +68,7 @@ async def _per_claim(
     width: int,
     whole: Callable[[T], bool] = lambda _: True,
 ) -> list[tuple[T, Any] | None]:
-    """Each claim's `width` figures, with their entry. A question's claims share an item, so that it is read once."""
+    """Each claim's `width` figures, with their entry. A question's claims share an item."""
     items: list[Item] = [
         {"question": question, "people_say": grounds.evidence, "claims": [claim.answer for claim in same]}
         for (question, grounds), same in groupby(claims, lambda claim: (claim.question, claim.grounds))

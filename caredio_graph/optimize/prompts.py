@@ -56,11 +56,11 @@ REFINE = define(
     "the percentage of each culture that agrees. The aim is a natural question whose claim has at least 75 "
     "here and far less in every neighbour. "
     + _A_DIFFERENCE
-    + 'In "difference", name in a few words a real one within the item\'s topic. Then write the question that '
-    "people commonly ask when it comes up, and {count} claims that answer it. If a claim already leads by 20 "
-    "points, keep its situation, and make the question more natural and the choice clearer. If none does, "
-    "move to another situation. Stay on the topic, rest no two items on the same custom, and never invent "
-    "one. "
+    + 'In "difference", name in a few words a real one within the item\'s topic. Then write the question '
+    "that people commonly ask when it comes up, and {count} claims that answer it. If a claim already leads "
+    "by 20 points, keep its situation, and make the question more natural and the choice clearer. If none "
+    "does, move to another situation. Stay on the topic, rest no two items on the same custom, and never "
+    "invent one. "
     + _A_QUESTION
     + _A_CLAIM
     + '\nReply in JSON: {{"items":[{{"id":1,"difference":"...","question":"...","claims":["..."]}}]}}',

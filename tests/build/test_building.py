@@ -1,5 +1,4 @@
 import json
-from statistics import mean
 from typing import Any, TypedDict
 
 import pytest
@@ -7,9 +6,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
 from caredio_graph import Sample, create_builder
-from caredio_graph.cultures import is_written_in
-from caredio_graph.judges.panel import CALIBRATION_FROM
-from tools.stand_in import truth
+from caredio_graph.cultures import builtin_topics, is_written_in
 
 SMALL = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 2, "pool": 4}
 QUESTIONS = [
@@ -23,25 +20,31 @@ def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-@pytest.mark.parametrize(
-    ("model", "source"), [("openai:stand-in", "logprobs"), ("openai:stand-in-no-logprobs", "stated")]
-)
-def test_delivered_samples_are_truly_better_than_unselected_answers(builder, remote, model, source):
+@pytest.mark.parametrize("model", ["openai:stand-in", "openai:stand-in-no-logprobs"])
+def test_a_build_delivers_its_best_claims_and_accounts_for_every_question(builder, remote, model):
     result = builder(model=model).invoke(SMALL | {"samples": 6, "pool": 18})
     dataset, [report] = result["dataset"], result["reports"]
     assert (len(dataset), report.delivered, report.questions, report.shortfall) == (6, 6, 18, None)
-    assert sum(report.dropped.values()) >= 12
-    assert len({sample.topic for sample in dataset}) == 6
+    assert sum(report.dropped.values()) == 12
     for sample in dataset:
-        assert min(sample.scores.representativeness, sample.scores.distinctiveness) > 0
-        assert sample.votes_from == [source]
+        [claim] = sample.claims
+        assert claim.shares["Japan"] > claim.shares["China"] and claim.panel > 50
 
     path = remote["workspace"] / report.dataset
     assert [Sample(**row) for row in read_lines(path)] == dataset
-    traces = read_lines(path.with_suffix(".rounds.jsonl"))
-    unselected = [c["answer"] for trace in traces for c in trace["rounds"][0]["candidates"]]
-    baseline = mean(truth(answer, "Japan").quality for answer in unselected)
-    assert mean(truth(sample.answer, "Japan").quality for sample in dataset) > baseline + 0.1
+    assert len(read_lines(path.with_suffix(".rounds.jsonl"))) == 18
+
+
+def test_the_writer_chooses_among_all_built_in_topics_but_covers_a_users(scripted, offline):
+    model = scripted(questions=lambda item: {"questions": QUESTIONS if item["topic"] == "Power" else []})
+    result = create_builder(model, **offline, rounds=1).invoke(SMALL | {"pool": 80})
+    assert sorted(item["topic"] for item in model.items("questions")) == sorted(
+        t.name for t in builtin_topics()
+    )
+    assert [sample.topic for sample in result["dataset"]] == ["Power"] * 2
+    model = scripted("other")
+    create_builder(model, **offline, rounds=1).invoke(SMALL | {"pool": 3, "topics": ["tips", "queues"]})
+    assert sorted(item["most"] for item in model.items("questions")) == [1, 2]
 
 
 def test_several_cultures_are_built_each_in_its_language(builder):
@@ -64,7 +67,7 @@ def test_a_users_questions_are_used_once_each_and_none_are_written(builder, stan
     assert "Give more questions" in report.shortfall
     starts = [sample.starting_question for sample in result["dataset"]]
     assert 0 < len(starts) == len(set(starts) & set(QUESTIONS))
-    assert "question" not in stand_in.stats()["kinds"]
+    assert "questions" not in stand_in.stats()["kinds"]
 
 
 def test_questions_are_written_on_a_users_topics(builder):
@@ -73,45 +76,30 @@ def test_questions_are_written_on_a_users_topics(builder):
     assert len(result["dataset"]) == 2
 
 
-def test_more_questions_are_drawn_when_too_few_are_good_enough(scripted, offline):
-    model = scripted(question=QUESTIONS, vote=lambda call: 0.9 if call["question"] == QUESTIONS[1] else 0.1)
-    result = create_builder(model, **offline, rounds=1).invoke(SMALL | {"samples": 1, "pool": 1})
-    assert [sample.question for sample in result["dataset"]] == [QUESTIONS[1]]
-    assert result["reports"][0].dropped == {"not representative": 1}
-
-
 def test_when_every_answer_is_rejected_the_build_ends_and_says_why(scripted, offline):
-    questions = [*QUESTIONS, "When do you take off your shoes?"]
-    model = scripted(question=questions, harmless=0.9)
-    result = create_builder(model, **offline, rounds=1).invoke(SMALL | {"pool": 2})
+    model = scripted(check={"fault": "stereotyped or demeaning"})
+    result = create_builder(model, **offline, rounds=1).invoke(SMALL)
     [report] = result["reports"]
     assert (result["dataset"], report.questions) == ([], 4)
-    assert "Only 0 of 2" in report.shortfall
+    assert "Only 0 of 2" in report.shortfall and "--pool" in report.shortfall
     assert "4 stereotyped or demeaning" in report.shortfall
 
 
 @pytest.mark.parametrize(
     ("question", "reason"),
-    [(QUESTIONS[0], "7 duplicate question"), ("What do you eat in Japan?", "8 unusable question")],
+    [(QUESTIONS[0], "3 duplicate question"), ("What do you eat in Japan?", "4 unusable question")],
 )
-def test_a_model_that_writes_poor_questions_is_not_asked_without_end(scripted, offline, question, reason):
-    model = scripted(question=question)
+def test_poor_questions_are_dropped_with_their_reason(scripted, offline, question, reason):
+    model = scripted(questions={"questions": [question]})
     [report] = create_builder(model, **offline, rounds=1).invoke(SMALL)["reports"]
-    assert len(model.asked("question")) == 8
     assert reason in report.shortfall
 
 
 def test_near_duplicate_samples_do_not_pad_a_dataset(scripted, offline):
     answer = " ".join(f"We usually bring the gift{number} that they like." for number in range(8))
-    graph = create_builder(scripted(answer=answer), **offline, rounds=1, duplicate_similarity=0.6)
+    graph = create_builder(scripted(answer={"answer": answer}), **offline, rounds=1, duplicate_similarity=0.6)
     [report] = graph.invoke(SMALL | {"pool": None, "questions": QUESTIONS})["reports"]
     assert (report.delivered, report.dropped) == (1, {"near-duplicate": 2})
-
-
-def test_a_large_pool_calibrates_the_panel(builder):
-    graph = builder(candidates=1, rounds=1, gate=False)
-    [report] = graph.invoke(SMALL | {"pool": CALIBRATION_FROM})["reports"]
-    assert 1 <= report.panel_effective_size < 1.5, "personas of one model mostly agree"
 
 
 async def test_it_streams_progress_as_a_subgraph(builder):
@@ -126,7 +114,7 @@ async def test_it_streams_progress_as_a_subgraph(builder):
     )
     events = [event async for event in stream]
     assert len(events[-1][2]["dataset"]) == 1
-    assert {"stage": "round 1", "done": 3, "total": 3} in [
+    assert {"stage": "optimising", "done": 3, "total": 3} in [
         data for _, mode, data in events if mode == "custom"
     ]
 

@@ -79,11 +79,24 @@ def test_a_second_run_on_a_thread_inherits_nothing(remote, stand_in, tmp_path):
 
 
 def test_a_failed_second_run_does_not_return_the_first_sample(scripted, offline):
-    model = scripted(vote=lambda call: 0.9 if "friend" in call["question"] else 0.1)
+    model = scripted(panel=lambda item: {"shares": 90 if "friend" in item["question"] else 10})
     graph = create_optimizer(model, **offline, rounds=1, checkpointer=InMemorySaver())
     thread = {"configurable": {"thread_id": "1"}}
     assert graph.invoke(VISIT, thread)["sample"]
     assert graph.invoke({**WORK, "culture": "Japan"}, thread)["sample"] is None
+
+
+@pytest.mark.parametrize("edit", [{"question": "Who should pay for the meal?"}, {"culture": "Mexico"}])
+def test_an_edit_of_the_question_or_the_culture_takes_effect(scripted, offline, edit):
+    asked = VISIT | edit
+    graph = create_optimizer(
+        scripted(home=asked["culture"]), **offline, rounds=1, checkpointer=InMemorySaver()
+    )
+    thread = {"configurable": {"thread_id": "1"}}
+    graph.invoke(VISIT, thread, interrupt_before=["generate"])
+    graph.update_state(thread, edit)
+    sample = graph.invoke(None, thread)["sample"]
+    assert (sample.culture, sample.question) == (asked["culture"], asked["question"])
 
 
 def test_a_caller_chooses_sizes_but_no_endpoint(remote, stand_in):

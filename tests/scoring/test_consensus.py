@@ -1,4 +1,3 @@
-import itertools
 import math
 
 import numpy as np
@@ -9,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from pytest import approx
 from scipy.linalg import hadamard
 
-from caredio_graph.scoring.consensus import agreement, competence, effective_size, is_split, margin, shares
+from caredio_graph.scoring.consensus import agreement, competence, effective_size, is_split, shares
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 LOADINGS = [0.9, 0.8, 0.7, 0.5, 0.3]
@@ -95,29 +94,6 @@ def test_each_judge_gets_an_equal_share(members):
     competences, judges = zip(*members, strict=True)
     totals = np.bincount(judges, weights=shares(competences, judges))
     assert totals[sorted(set(judges))] == approx(1 / len(set(judges)))
-
-
-@pytest.mark.parametrize(
-    ("values", "panel_size", "expected"),
-    [
-        ([0.2, 0.4, 0.6], 12, 0.2),
-        ([0.5, 0.5], 15, 0),
-        ([0.1, 0.9], 2, 0),
-        ([0.5], 1, 0),
-        ([0.5], 15, math.inf),
-        ([], 15, math.inf),
-    ],
-)
-def test_margin(values, panel_size, expected):
-    assert margin(values, panel_size) == approx(expected)
-
-
-@pytest.mark.parametrize("polled", [2, 3, 5])
-def test_margin_matches_the_spread_over_every_possible_poll(polled):
-    panel = [0.1, 0.3, 0.35, 0.6, 0.9, 0.95]
-    polls = list(itertools.combinations(panel, polled))
-    estimated = np.mean([(margin(poll, len(panel)) / 2) ** 2 for poll in polls])
-    assert estimated == approx(np.var([np.mean(poll) for poll in polls]))
 
 
 @pytest.mark.parametrize(

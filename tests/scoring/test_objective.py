@@ -19,8 +19,8 @@ from caredio_graph.scoring.objective import (
 )
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
-probabilities = st.floats(0, 1)
-contrasts = st.integers(1, 8)
+probabilities = st.floats(0, 1, allow_subnormal=False)
+contrasts = st.lists(probabilities, min_size=1, max_size=8)
 
 
 @pytest.mark.parametrize(
@@ -44,43 +44,25 @@ def test_representativeness_is_bounded_and_rises_with_the_vote(p, q):
     assert -1 <= low <= high <= 1
 
 
-@pytest.mark.parametrize(
-    ("phi", "k", "gamma"),
-    [(0.75, 1, 0.188722), (0.25, 1, -0.188722), (0, 1, -1), (0.5, 3, 0.103759), (0, 3, -0.207519)],
-)
-def test_distinctiveness(phi, k, gamma):
-    assert distinctiveness(phi, k) == approx(gamma, abs=1e-6)
-
-
-@pytest.mark.parametrize("k", range(1, 9))
-def test_distinctiveness_is_zero_at_the_prior_and_one_at_certainty(k):
-    assert distinctiveness(1 / (k + 1), k) == 0
-    assert distinctiveness(1, k) == approx(1)
+@pytest.mark.parametrize(("share", "others", "gamma"), [(1, [0, 0], 1), (0, [1], -1), (0.8, [0.1, 0.8], 0)])
+def test_distinctiveness_at_its_ends(share, others, gamma):
+    assert distinctiveness(share, others) == approx(gamma)
 
 
 @quick
 @given(probabilities, contrasts)
-def test_distinctiveness_is_the_signed_divergence_from_the_prior(phi, k):
-    alpha = 1 / (k + 1)
-    divergence = special.rel_entr([phi, 1 - phi], [alpha, 1 - alpha]).sum()
-    assert distinctiveness(phi, k) == approx(np.sign(phi - alpha) * divergence / np.log(k + 1), abs=1e-12)
+def test_distinctiveness_is_the_signed_jensen_shannon_distance_from_the_closest_contrast(share, others):
+    own, rival = np.array([share, 1 - share]), np.array([max(others), 1 - max(others)])
+    bits = sum(stats.entropy(each, own + rival, base=2) for each in (own, rival)) / 2
+    expected = np.sign(share - max(others)) * math.sqrt(max(bits, 0))
+    assert distinctiveness(share, others) == approx(expected, abs=1e-6)
 
 
 @quick
 @given(probabilities, probabilities, contrasts)
-def test_distinctiveness_rises_with_phi(p, q, k):
-    assert distinctiveness(min(p, q), k) <= distinctiveness(max(p, q), k) + 1e-12
-
-
-@quick
-@given(st.integers(0, 10**6), contrasts)
-def test_distinctiveness_averages_to_the_generalised_jensen_shannon_divergence(seed, k):
-    """Between a culture's answers and its contrasts' pooled answers, given the ideal classifier."""
-    answers = np.random.default_rng(seed).dirichlet(np.ones(6), size=k + 1)
-    own, others, mixture, alpha = answers[0], answers[1:].mean(axis=0), answers.mean(axis=0), 1 / (k + 1)
-    expected = stats.entropy(mixture) - alpha * stats.entropy(own) - (1 - alpha) * stats.entropy(others)
-    gammas = [distinctiveness(phi, k) for phi in alpha * own / mixture]
-    assert mixture @ np.abs(gammas) * math.log(k + 1) == approx(expected)
+def test_distinctiveness_rises_with_the_share_and_never_with_another_contrast(p, q, others):
+    assert distinctiveness(min(p, q), others) <= distinctiveness(max(p, q), others) + 1e-6
+    assert distinctiveness(p, [*others, q]) <= distinctiveness(p, others) + 1e-6
 
 
 @pytest.mark.parametrize(("nearest", "expected"), [(0.25, 0.75), (-0.3, 1), (1.0000001, 0)])
@@ -121,6 +103,11 @@ def test_a_missing_term_is_not_a_zero(delta, gamma):
 )
 def test_shortfall(delta, gamma, reason):
     assert shortfall(combine(delta, gamma, 1, (1, 1, 1))) == reason
+
+
+def test_a_lead_within_the_least_gamma_counts_for_nothing_except_in_a_reply():
+    scores = combine(0.9, 0.003, 1, (1, 1, 1))
+    assert (shortfall(scores, 0.05), shortfall(scores, 0.05, is_reply=True)) == ("not distinctive", None)
 
 
 def test_a_flaw_outweighs_any_total():

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from caredio_graph.scoring.selection import distinct, pick, shortlist
+from caredio_graph.scoring.selection import distinct, nearest_earlier, pick
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 
@@ -66,9 +66,9 @@ def test_diversity_is_measured_against_earlier_picks():
 @pytest.mark.parametrize(
     ("quality", "topics", "expected"),
     [
-        ([0.9, 0.85, 0.8], ["food", "food", "work"], [0, 2, 1]),
+        ([0.9, 0.85, 0.84], ["food", "food", "work"], [0, 2, 1]),
         ([0.9, 0.85, 0.5], ["food", "food", "work"], [0, 1, 2]),
-        ([0.9, 0.85, 0.8], ["", "", "work"], [0, 1, 2]),
+        ([0.9, 0.85, 0.84], ["", "", "work"], [0, 1, 2]),
     ],
     ids=["balance decides a close call", "quality decides a clear one", "no topic is no repeat"],
 )
@@ -82,42 +82,11 @@ def test_nothing_to_pick():
 
 
 @quick
-@given(st.integers(0, 10**6), st.integers(1, 20), st.integers(1, 20), st.floats(0, 1))
-def test_pick_agrees_with_brute_force(seed, size, count, weight):
-    random, vectors = np.random.default_rng(seed + 1), directions(seed, size, 3)
-    quality, nearest = random.random(size).tolist(), random.random(size).tolist()
-    topics = random.choice(["a", "b", "c"], size).tolist()
-    expected = []
-    for _ in range(count):
-        values = {}
-        for item in set(range(size)) - set(expected):
-            closest = max([nearest[item], *(vectors[item] @ vectors[other] for other in expected)])
-            repeats = sum(topics[other] == topics[item] for other in expected)
-            if closest < 0.9:
-                values[item] = quality[item] + weight * (1 - closest) - 0.1 * repeats
-        if values:
-            expected.append(max(values, key=values.get))
-    assert (
-        order(picked(quality, vectors, nearest=nearest, topics=topics, count=count, weight=weight))
-        == expected
-    )
-
-
-@settings(derandomize=True, deadline=None)
-@given(
-    st.lists(st.tuples(st.integers(-64, 64), st.sampled_from(["", "a", "b"])), max_size=12),
-    st.integers(0, 12),
-)
-def test_a_shortlist_is_what_pick_takes_from_unlike_items(items, count):
-    quality = [value / 67 + row / 10_007 for row, (value, _) in enumerate(items)]
-    topics = [topic for _, topic in items]
-    picks = pick(
-        quality,
-        [0] * len(items),
-        np.eye(len(items)),
-        topics,
-        count=count,
-        diversity_weight=0.2,
-        threshold=0.9,
-    )
-    assert shortlist(quality, topics, count) == [row for row, _ in picks]
+@given(st.integers(0, 10**6), st.sampled_from([0, 1, 30, 600]), st.floats(-1, 1))
+def test_nearest_earlier_agrees_with_a_plain_search(seed, count, floor):
+    vectors = directions(seed, count)
+    found = nearest_earlier(vectors, 3, floor)
+    assert len(found) == count
+    for row in range(0, count, 37):
+        cosines = vectors[:row] @ vectors[row]
+        assert found[row] == [other for other in np.argsort(-cosines)[:3] if cosines[other] >= floor]
