@@ -1,5 +1,6 @@
 """What a build will cost in a new workspace, worked out from its workload and its prompts."""
 
+import asyncio
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from caredio_graph.build.state import Plan
 from caredio_graph.build.workload import CLAIM_TOKENS, Batch, Workload, tokens_of
-from caredio_graph.cultures import Culture
+from caredio_graph.cultures import Culture, builtin_topics
 from caredio_graph.judges import brief_prompts, norm_prompts, origin_prompts, share_prompts
 from caredio_graph.judges import prompts as gate_prompts
 from caredio_graph.judges.facts import FACTS_CHECKED
@@ -16,6 +17,7 @@ from caredio_graph.judges.pair import about
 from caredio_graph.judges.panel import panel_size
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.optimize import prompts, reply_prompts, small_prompts
+from caredio_graph.optimize.knowledge_writer import QUESTIONS_AT_ONCE
 from caredio_graph.optimize.writer import personas
 from caredio_graph.records import Usage
 from caredio_graph.runtime import Run
@@ -23,10 +25,10 @@ from caredio_graph.text import statements
 
 # In tokens: a chat template, a reply's schema, the JSON around one item, and a number or a name in JSON.
 _TEMPLATE, _SCHEMA, _ITEM, _FIGURE, _NAME = 10, 130, 16, 2, 6
-_TOPIC, _VERDICT, _RIVALS = 16, 18, 4
+_TOPIC, _VERDICT, _SENTENCE = 16, 18, 15
+_RIVALS = 4
 # The items in a call, where that is not a whole group.
-_QUESTIONS_AT_ONCE = _REPEATS_AT_ONCE = 16
-_ANSWERS_AT_ONCE = 4
+_ANSWERS_AT_ONCE, _REPEATS_AT_ONCE = 4, 16
 
 
 class _Calls(NamedTuple):
@@ -55,7 +57,9 @@ def _singles(prompt: str, number: float, read: float, written: float = 0) -> _Ca
 
 def _large_writer(w: Workload) -> Iterator[_Calls]:
     if not w.plan.questions:
-        yield _lists(prompts.QUESTIONS, Batch(w.plan.pool, 1), _TOPIC, w.question, _QUESTIONS_AT_ONCE)
+        # The writer is shown every topic, and chooses among them.
+        topics = Batch(len(builtin_topics()), math.ceil(w.plan.pool / QUESTIONS_AT_ONCE))
+        yield _lists(prompts.QUESTIONS, topics, _TOPIC, w.question * w.plan.pool / topics.questions)
     a_round = w.question + 2 * (CLAIM_TOKENS + (len(w.job.cultures) + 2) * (_NAME + _FIGURE))
     for n, batch in enumerate(w.rounds):
         claims = w.claims_in(n) * (CLAIM_TOKENS + _FIGURE)
@@ -70,7 +74,7 @@ def _large_writer(w: Workload) -> Iterator[_Calls]:
 def _reply_writer(w: Workload) -> Iterator[_Calls]:
     alone = 1 if w.run.settings.small_model else None
     if not w.plan.questions:
-        yield _lists(reply_prompts.MESSAGES, Batch(w.plan.pool, 1), 0, w.question, _QUESTIONS_AT_ONCE)
+        yield _lists(reply_prompts.MESSAGES, Batch(w.plan.pool, 1), 0, w.question, QUESTIONS_AT_ONCE)
     for n, batch in enumerate(w.rounds):
         if n and not w.job.keep_question:
             yield _lists(reply_prompts.REFINE_MESSAGE, batch, w.question, w.question, alone)
@@ -85,16 +89,16 @@ def _small_writer(w: Workload) -> Iterator[_Calls]:
         yield _singles(small_prompts.QUESTION, w.plan.pool, _TOPIC, w.question)
     for n, batch in enumerate(w.rounds):
         if n and not w.job.keep_question:
-            yield _singles(small_prompts.REFINE, batch.questions, pair, w.question)
-        yield _singles(small_prompts.CLAIM, batch.questions * w.claims_in(n), w.question, w.claim)
+            yield _singles(small_prompts.OTHER_CLAIM, batch.questions, pair, w.claim)
+            yield _singles(small_prompts.REFINE, batch.questions, pair + w.claim, w.question)
+        yield _singles(small_prompts.CLAIM, batch.questions, w.question, w.claims_in(n) * w.claim)
     yield _singles(small_prompts.OTHER_CLAIM, w.finalists.questions, pair, w.claim)
     yield _singles(small_prompts.ANSWER, 2 * w.finalists.questions, pair, w.answer)
 
 
 def _norms(w: Workload) -> Iterator[_Calls]:
     if w.run.settings.classifier != "model":
-        asked = w.plan.pool if w.job.keep_question else sum(batch.questions for batch in w.rounds)
-        yield _singles(norm_prompts.NORM, asked * len(w.job.cultures), w.question, 2 * CLAIM_TOKENS)
+        yield _singles(norm_prompts.NORM, w.asked * len(w.job.cultures), w.question, 2 * CLAIM_TOKENS)
 
 
 def _polls(w: Workload) -> Iterator[tuple[Batch, int, float]]:
@@ -129,6 +133,9 @@ def _small_judge(w: Workload) -> Iterator[_Calls]:
         if w.language_factor > 1:
             texts = batch.questions + claims * w.job.is_reply
             yield _singles(origin_prompts.TRANSLATE, texts / len(w.run.resources.judges), pair, w.claim)
+    # Each sentence of a question, a reply or a full answer is screened for orders to the judges.
+    texts = w.asked * w.question + (w.claims if w.job.is_reply else finalists) * w.answer
+    yield _singles(origin_prompts.FOR_A_GRADER, texts / w.language_factor / _SENTENCE, _SENTENCE)
     for batch, claims, members in _polls(w):
         yield _singles(origin_prompts.VOTE, batch.questions * claims * members, pair)
     if settings.gate:
@@ -165,6 +172,7 @@ async def _embedding(w: Workload) -> Usage:
 
 async def estimate(run: Run, plan: Plan, groups: Sequence[Sequence[Culture]]) -> Usage:
     """`groups` holds each culture with its contrasts."""
+    await asyncio.to_thread(builtin_topics)  # read once, off the event loop
     total, settings = Usage(), run.settings
     for cultures in groups:
         w = Workload.of(run, plan, cultures)

@@ -64,6 +64,15 @@ class Workload:
         return [Batch(pool * share, groups * (1 - (1 - share) ** (pool / groups))) for share in shares]
 
     @property
+    def asked(self) -> float:
+        """The different questions of all rounds."""
+        return self.plan.pool if self.job.keep_question else sum(batch.questions for batch in self.rounds)
+
+    @property
+    def claims(self) -> float:
+        return sum(batch.questions * self.claims_in(n) for n, batch in enumerate(self.rounds))
+
+    @property
     def finalists(self) -> Batch:
         """The questions that get a full answer."""
         count = min(math.ceil(SPARE * self.plan.samples), math.ceil(_DELIVERABLE * self.plan.pool))

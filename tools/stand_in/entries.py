@@ -15,7 +15,7 @@ _DIFFERENCE_WORDS, _OBJECTION_WORDS, _CLAIMS_AN_ANSWER = 20, 12, 3
 def _questions(request: Request, rng: random.Random) -> Json:
     """A built-in topic, which has an example, may have about twice its part of the questions."""
     most = request["most"] or request["count"]
-    count = max(most // 2, 1) if request["example"] and request["most"] else most
+    count = most // 2 if request["example"] and request["most"] else most
     return {"questions": [request.language.question(rng) for _ in range(count)]}
 
 
