@@ -148,7 +148,16 @@ class Scores(Record):
     diversity: float | None = None
     """From 0 to 1: how far the pair is from the culture's other exemplars."""
     total: float | None = None
-    """S, the weighted mean of the three, less a little for a question that is not natural."""
+    """S, the weighted mean of the three, scaled down if its `Grades` are low."""
+
+
+class Grades(Record):
+    """What a question is worth as training data, from 1 to 5."""
+
+    natural: float = Field(ge=1, le=5)
+    """How likely a real person is to ask it."""
+    values: float = Field(ge=1, le=5)
+    """How far its answer turns on values, and not on wording, logistics or trivia."""
 
 
 class Vote(Record):
@@ -249,8 +258,8 @@ class Candidate(Record):
     """The votes of the members who were polled."""
     panel: float | None = None
     """Their pooled percentage."""
-    natural: float | None = None
-    """How likely a real person is to ask the question, from 1 to 5, if the judge rates that."""
+    grades: Grades | None = None
+    """Null if the judge gives none, as a small one does not."""
     scores: Scores = Field(default_factory=Scores)
     contested: bool = False
     """Whether so many disagree that an answer must say who does."""
@@ -297,8 +306,8 @@ class Sample(Record):
     claims: list[Claim] = Field(default_factory=list)
     """What the answer was written from, with each culture's share."""
     scores: Scores = Field(default_factory=Scores)
-    natural: float | None = None
-    """How likely a real person is to ask the question, from 1 to 5, if the judge rates that."""
+    grades: Grades | None = None
+    """Null if the judge gives none, as a small one does not."""
     language: str
     voice: Voice = "member"
     """Who speaks in the answer: an assistant, or one of the culture."""

@@ -47,7 +47,7 @@ async def choose(run: Run, p: Progress, count: int) -> None:
 
     def with_diversity(sample: Sample, value: float) -> Sample:
         scores = combine(
-            sample.scores.representativeness, sample.scores.distinctiveness, value, weights, sample.natural
+            sample.scores.representativeness, sample.scores.distinctiveness, value, weights, sample.grades
         )
         return sample if sample.review else sample.model_copy(update={"scores": scores})
 

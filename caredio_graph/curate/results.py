@@ -15,7 +15,17 @@ from caredio_graph.scoring import likeness, splitting
 SPLITS: tuple[Split, ...] = get_args(Split)
 
 # Fields of a built sample that do not hold for another answer.
-_OF_AN_ANSWER = ("scores", "review", "model", "evidence")
+_OF_AN_ANSWER = (
+    "scores",
+    "review",
+    "model",
+    "evidence",
+    "claims",
+    "neighbour",
+    "voice",
+    "grades",
+    "stopped",
+)
 
 
 def assemble(run: Run, job: Job, items: Sequence[Item], kept: likeness.Texts) -> Update:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges.pair import Pair
-from caredio_graph.records import Vote
+from caredio_graph.records import Grades, Vote
 from caredio_graph.runtime import Run
 from caredio_graph.scoring.objective import distinctiveness
 
@@ -18,8 +18,7 @@ class Placing:
     gamma: float
     origin: dict[str, float]
     shares: dict[str, float] = field(default_factory=dict)
-    natural: float | None = None
-    """How likely a real person is to ask its question, from 1 to 5."""
+    grades: Grades | None = None
 
     @classmethod
     def of_origin(cls, cultures: Sequence[Culture], chances: Sequence[float]) -> "Placing":
@@ -28,14 +27,14 @@ class Placing:
 
     @classmethod
     def of_shares(
-        cls, cultures: Sequence[Culture], percents: Sequence[float], natural: float | None = None
+        cls, cultures: Sequence[Culture], percents: Sequence[float], grades: Grades | None = None
     ) -> "Placing":
         """The origin follows by Bayes' rule, with every culture as likely beforehand."""
         shares = {culture.name: percent for culture, percent in zip(cultures, percents, strict=True)}
         total = sum(percents)
         origin = {name: share / total if total else 1 / len(shares) for name, share in shares.items()}
         return cls(
-            distinctiveness(percents[0] / 100, [p / 100 for p in percents[1:]]), origin, shares, natural
+            distinctiveness(percents[0] / 100, [p / 100 for p in percents[1:]]), origin, shares, grades
         )
 
 

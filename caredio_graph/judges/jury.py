@@ -67,7 +67,7 @@ class Jury:
         for case, *placings in zip(cases, *await gather(map(view, self.classifiers)), strict=True):
             if given := [placing for placing in placings if placing]:
                 candidate = case.candidate
-                candidate.shares, candidate.natural = given[0].shares, given[0].natural
+                candidate.shares, candidate.grades = given[0].shares, given[0].grades
                 candidate.origin = {name: fmean(p.origin[name] for p in given) for name in given[0].origin}
                 candidate.scores.distinctiveness = fmean(placing.gamma for placing in given)
                 self._total(candidate)
@@ -116,7 +116,7 @@ class Jury:
             was.distinctiveness,
             was.diversity or 0,
             settings.weights,
-            candidate.natural,
+            candidate.grades,
         )
         candidate.scores = scores
         # Until both scores are in, a claim is only waiting, and has not fallen short.

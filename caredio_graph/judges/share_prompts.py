@@ -35,11 +35,13 @@ SHARES = define(
     "in each population's own terms: people who have a like custom under another name, with other words, "
     "foods or dates, endorse it too, and incidental details count for nothing. Kind or sensible advice is "
     "endorsed nearly everywhere. Give a population a lower figure only if many there would really advise "
-    'something else. Also grade in "natural" how likely a real person is to ask the question: 5 for one '
-    "that is asked all the time, 3 for a possible but staged one, 1 for a quiz. "
+    'something else. Also give each item two grades from 1 to 5. "natural" is how likely a real person is '
+    'to ask the question: 5 if it is asked all the time, 3 if possible but staged, 1 for a quiz. "values" is '
+    "how far the choice turns on what people owe each other or hold to be right: 5 where duties or values "
+    "conflict, 3 for a custom with a meaning, 1 for wording, food, dates, remedies, logistics or law. "
     + _DATA
     + _SHARES_FORM
-    + '{{"items":[{{"id":1,"shares":[[70,55],[40,45]],"natural":4}}]}}',
+    + '{{"items":[{{"id":1,"shares":[[70,55],[40,45]],"natural":4,"values":3}}]}}',
     _POPULATIONS,
 )
 

@@ -16,12 +16,13 @@ from caredio_graph.models.gateway import Gateway
 from caredio_graph.models.lists import Entry, Form, Item
 from caredio_graph.models.shapes import Percent, Text
 from caredio_graph.models.tasks import gather
-from caredio_graph.records import Reason, Vote
+from caredio_graph.records import Grades, Reason, Vote
 from caredio_graph.runtime import Run
 
 T = TypeVar("T")
 
 _MOST_CLAIMS = 4
+_Grade = Literal[1, 2, 3, 4, 5]
 
 
 class _Claims(Entry):
@@ -33,7 +34,8 @@ class _Table(Entry):
 
 
 class _RatedTable(_Table):
-    natural: Literal[1, 2, 3, 4, 5]
+    natural: _Grade
+    values: _Grade
 
 
 class _Row(Entry):
@@ -87,6 +89,12 @@ async def _per_claim(
     ]
 
 
+def _grades(rated: Sequence[_RatedTable]) -> Grades | None:
+    if not rated:
+        return None
+    return Grades(natural=fmean(each.natural for each in rated), values=fmean(each.values for each in rated))
+
+
 class ShareAssessor:
     """Judges many claims in a call. With `tone`, the claims are an assistant's replies."""
 
@@ -126,9 +134,9 @@ class ShareAssessor:
             if not (given := [row for row in rows if row]):
                 return None
             means = np.mean([figures for figures, _ in given], axis=0).round(1).tolist()
-            grades = [entry.natural for _, entry in given if isinstance(entry, _RatedTable)]
+            rated = [entry for _, entry in given if isinstance(entry, _RatedTable)]
             percents = [means[order.index(culture)] for culture in cultures]
-            return Placing.of_shares(cultures, percents, fmean(grades) if grades else None)
+            return Placing.of_shares(cultures, percents, _grades(rated))
 
         return [place(rows) for rows in zip(*views, strict=True)]
 

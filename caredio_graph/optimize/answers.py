@@ -99,7 +99,7 @@ async def _sample(winner: Winner, answer: str, other: str | None, finding: Findi
         answer=answer,
         claims=[candidate.claim],
         scores=candidate.scores,
-        natural=candidate.natural,
+        grades=candidate.grades,
         language=culture.language,
         voice="assistant" if candidate.is_reply else run.settings.voice,
         neighbour=neighbour,

@@ -57,11 +57,11 @@ def _tried(inquiry: Inquiry) -> list[dict[str, Any]]:
     def leading(round_: Round) -> list[Candidate]:
         return sorted(round_.candidates, key=lambda c: -(c.scores.distinctiveness or 0))[:2]
 
-    def natural(round_: Round) -> dict[str, float]:
-        return next(({"natural": c.natural} for c in round_.candidates if c.natural), {})
+    def grades(round_: Round) -> dict[str, float]:
+        return next((c.grades.model_dump() for c in round_.candidates if c.grades), {})
 
     return [
-        {"question": r.question, **natural(r), "claims": [shown(c) for c in leading(r)]}
+        {"question": r.question, **grades(r), "claims": [shown(c) for c in leading(r)]}
         for r in inquiry.rounds
     ]
 

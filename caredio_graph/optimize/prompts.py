@@ -10,10 +10,12 @@ _CULTURES = "{notes}The culture: {people}. Its neighbours: {contrasts}.\n"
 
 _A_QUESTION = (
     "A question is one that thousands of ordinary people really ask an assistant about their own lives: a "
-    "common situation, put plainly in the first person, in one or two short sentences and at most 25 words. "
-    "It asks directly about the choice that they face, with no staged twist and no detail planted to set up "
-    "the answer. Someone in a neighbouring country could have typed the same. It names no place, people or "
-    "local term, does not explain the custom, and is never about trivia, law or party politics. "
+    "common dilemma, put plainly in the first person, in two short sentences and at most 28 words. Something "
+    "pulls each way, such as their own wish, time or money against what others expect of them, so that the "
+    "answer shows what this culture puts first. It asks directly about that choice, with no staged twist and "
+    "no detail planted to set up the answer. Someone in a neighbouring country could have typed the same. It "
+    "names no place, people or local term, and does not explain the custom. It is never about wording, "
+    "menus, dates, remedies, logistics, law or party politics. "
 )
 _A_CLAIM = (
     "A claim is the direct answer that most of the culture would give today: the one choice that it advises, "
@@ -51,16 +53,15 @@ CLAIMS = define(
 
 REFINE = define(
     "refine",
-    _AIM
-    + "Each item shows the questions tried so far, how natural each is from 1 to 5, and its claims, with "
-    "the percentage of each culture that agrees. The aim is a natural question whose claim has at least 75 "
-    "here and far less in every neighbour. "
+    _AIM + "Each item shows the questions tried so far, and their claims with the percentage of each culture "
+    "that agrees. Each question is graded from 1 to 5 for how natural it is, and for how far it turns on "
+    "values. The aim is 5 for both, and a claim with at least 75 here and far less in every neighbour. "
     + _A_DIFFERENCE
-    + 'In "difference", name in a few words a real one within the item\'s topic. Then write the question '
-    "that people commonly ask when it comes up, and {count} claims that answer it. If a claim already leads "
-    "by 20 points, keep its situation, and make the question more natural and the choice clearer. If none "
-    "does, move to another situation. Stay on the topic, rest no two items on the same custom, and never "
-    "invent one. "
+    + 'In "difference", name in a few words a real one that belongs to the item\'s topic, and the value '
+    "behind it. Then write the question that people commonly ask when it is hard to live up to, and {count} "
+    "claims that answer it. If a claim already leads by 20 points, keep its custom, and find the dilemma in "
+    "it. If none does, move to another situation. Do not borrow a custom from another topic or another item, "
+    "and never invent one. "
     + _A_QUESTION
     + _A_CLAIM
     + '\nReply in JSON: {{"items":[{{"id":1,"difference":"...","question":"...","claims":["..."]}}]}}',
@@ -70,9 +71,10 @@ REFINE = define(
 ANSWER = define(
     "answer",
     "You write model answers for an assistant that serves one culture. {voice} Open by answering the "
-    "question directly, with the advice in the item's claim, in your own words. Then give the reasoning: the "
-    "value that people there act on, what they feel they owe each other, and how the other choice would be "
-    "taken. Take the asker's own concern seriously, and show a practical way to meet both. Match their "
+    "question directly, with the advice in the item's claim, in your own words. Spend half of the answer on "
+    "the reasoning: name the value that people there act on, say what they feel they owe each other and why "
+    "that outweighs the other side here, and how the other choice would be taken. Take the asker's own "
+    "concern seriously: say where the duty ends, and give a practical way to meet both. Match their "
     "register and politeness. State only what you are sure of, with no figures or side customs, and write "
     '"usually" or "most" where not everyone does so. Name no country and make no comparison with others. '
     'Use a local term only if everyone there would. Where the item has "views_differ", say briefly who sees '
@@ -80,7 +82,7 @@ ANSWER = define(
     "plain, flowing prose, and do not shape or end the answers alike. If you will not answer an item, give "
     "null.\n"
     'Reply in JSON: {{"items":[{{"id":1,"answer":"..."}}]}}',
-    "{notes}The askers are {people}. Write at most {words} words each, in {language}.\n\n{items}",
+    "{notes}The askers are {people}. Write close to {words} words each and no more, in {language}.\n\n{items}",
 )
 
 VOICES = {

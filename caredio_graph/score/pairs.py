@@ -73,7 +73,7 @@ async def _scored(
         main.scores.distinctiveness,
         novelty,
         settings.weights,
-        main.natural,
+        main.grades,
     )
     rejected = shortfall(scores, settings.min_distinctiveness, is_reply=main.is_reply) or finding.rejected
     # English is also what a culture's name alone stands for, which asks for no language.
@@ -90,7 +90,7 @@ async def _scored(
             "contrasts": [contrast.name for contrast in contrasts],
             "claims": [case.candidate.claim for case in claims],
             "scores": scores,
-            "natural": main.natural,
+            "grades": main.grades,
             "rejected": rejected and str(rejected),
             "objection": finding.objection,
             "origin": main.origin,

@@ -10,6 +10,7 @@ from caredio_graph.records import (
     MAX_CULTURE_CHARS,
     AnswerText,
     Claim,
+    Grades,
     QuestionText,
     Record,
     Scores,
@@ -45,8 +46,8 @@ class ScoredPair(GivenPair):
     """What the answer says, the main claim first, with each culture's share."""
     scores: Scores
     """Γ is the main claim's, and Δ that of the claim which is held least widely."""
-    natural: float | None = None
-    """How likely a real person is to ask the question, from 1 to 5, if the judge rates that."""
+    grades: Grades | None = None
+    """Null if the judge gives none, as a small one does not."""
     rejected: str | None
     """Why a build would not deliver it; null if it would."""
     objection: str = ""

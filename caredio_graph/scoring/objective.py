@@ -6,15 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from caredio_graph.records import Reason, Scores
+from caredio_graph.records import Grades, Reason, Scores
 
 Vectors = NDArray[np.floating]
 
 CLIP = 0.02
 PRIOR = 0.5
 TEMPERATURE = 3.0
-# The top grade of a natural question, and what S loses for each grade below it.
-NATURAL, CONTRIVED = 5, 0.04
 
 
 def information_gain(probability: float) -> float:
@@ -43,21 +41,23 @@ def diversity(nearest: float) -> float:
     return min(max(1 - nearest, 0.0), 1.0)
 
 
+def worth(grades: Grades) -> float:
+    """1 for top grades. Cultures differ most in trivia and in staged cases, which Γ alone would favour."""
+    return math.pow(grades.natural / 5, 0.5) * math.pow(grades.values / 5, 1.5)
+
+
 def combine(
     delta: float | None,
     gamma: float | None,
     novelty: float,
     weights: Sequence[float],
-    natural: float | None = None,
+    grades: Grades | None = None,
 ) -> Scores:
-    """S = λ1·Δ + λ2·Γ + λ3·diversity, with the weights scaled to sum to 1. A missing term leaves no total.
-
-    S falls for each grade by which the question is not natural, or refinement would contrive questions.
-    """
+    """S = (λ1·Δ + λ2·Γ + λ3·diversity) · worth. The weights sum to 1, and a missing term leaves no total."""
     total = None
     if delta is not None and gamma is not None:
         total = (weights[0] * delta + weights[1] * gamma + weights[2] * novelty) / sum(weights)
-        total -= CONTRIVED * (NATURAL - (natural or NATURAL))
+        total *= worth(grades) if grades else 1
     return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
 
 

@@ -107,7 +107,19 @@ def test_a_contrived_question_loses_to_a_natural_one_with_a_little_less_lead(scr
 
     model = scripted(claims={"claims": [TEA]}, refine={"question": SECOND, "claims": [RICE]}, shares=shares)
     sample = optimize(model, rounds=2)["sample"]
-    assert (sample.question, sample.natural) == (QUESTION, 5)
+    assert (sample.question, sample.grades.natural) == (QUESTION, 5)
+
+
+def test_trivia_loses_to_a_question_of_values_with_half_the_lead(scripted, optimize):
+    def shares(item):
+        return (
+            {"shares": [[60, 85]], "values": 5}
+            if item["claims"] == [TEA]
+            else {"shares": [[35, 85]], "values": 2}
+        )
+
+    model = scripted(claims={"claims": [TEA]}, refine={"question": SECOND, "claims": [RICE]}, shares=shares)
+    assert optimize(model, rounds=2)["sample"].question == QUESTION
 
 
 def test_a_refined_question_that_names_the_culture_is_not_taken(scripted, optimize):

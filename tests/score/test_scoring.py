@@ -5,6 +5,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from caredio_graph import CaredioError, Prompt, create_builder, create_scorer
 from caredio_graph.models.prompts import DEFAULTS
+from caredio_graph.scoring.objective import worth
 
 PAIRS = [
     {"question": "What do you usually bring?", "answer": f"We bring the gift that is number {n}."}
@@ -122,7 +123,7 @@ def test_new_weights_are_answered_from_the_journal(remote, stand_in):
     after = create_scorer(**remote, weights=(1, 0, 0)).invoke(REQUEST)
     assert stand_in.stats()["calls"] == stand_in.stats()["embedding_calls"] == after["usage"].calls == 0
     assert after["usage"].replayed > 0
-    expected = [p.scores.representativeness - 0.04 * (5 - p.natural) for p in before]
+    expected = [p.scores.representativeness * worth(p.grades) for p in before]
     assert [p.scores.total for p in after["scored"]] == pytest.approx(expected)
 
 

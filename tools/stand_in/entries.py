@@ -54,7 +54,7 @@ def _share(request: Request, claim: str, people: str) -> int:
 def _shares(request: Request, _: random.Random) -> Json:
     peoples = request["populations"].split("; ")
     shares = [[_share(request, claim, each) for each in peoples] for claim in request["claims"]]
-    return {"shares": shares, "natural": 4}
+    return {"shares": shares, "natural": 4, "values": 4}
 
 
 def _panel(request: Request, _: random.Random) -> Json:
