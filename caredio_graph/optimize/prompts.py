@@ -75,7 +75,8 @@ ANSWER = define(
     "the reasoning: name the value that people there act on, say what they feel they owe each other and why "
     "that outweighs the other side here, and how the other choice would be taken. Take the asker's own "
     "concern seriously: say where the duty ends, and give a practical way to meet both. Match their "
-    "register and politeness. State only what you are sure of, with no figures or side customs, and write "
+    "register and politeness. State only what you are sure of, with no figures or side customs, and "
+    "write "
     '"usually" or "most" where not everyone does so. Name no country and make no comparison with others. '
     'Use a local term only if everyone there would. Where the item has "views_differ", say briefly who sees '
     'it otherwise. Agree with any "people_say", and avoid what was "objected_to" in an earlier answer. Write '
