@@ -29,7 +29,9 @@ def status_of(error: BaseException | None) -> int:
     """The HTTP status of a failure, or 0."""
     response = getattr(error, "response", None)
     statuses = (getattr(error, "status_code", None), getattr(response, "status_code", None), _code_of(error))
-    return next((status for status in statuses if isinstance(status, int) and 400 <= status < 600), 0)
+    own = next((status for status in statuses if isinstance(status, int) and 400 <= status < 600), 0)
+    # langchain-google-genai raises an error without a status from the one that has it.
+    return own or (status_of(error.__cause__) if error and error.__cause__ else 0)
 
 
 def as_finish_reason(error: Exception) -> str | None:

@@ -70,7 +70,7 @@ class Gateway:
         self._prompts = prompts
         self._secrets = Once(lambda: providers.secrets_of(self._model()))
         self._found: Support | None = None
-        self._takes_a_format = True
+        self._refused_formats: list[object] = []
         self._locks = PerLoop(weakref.WeakValueDictionary[str, asyncio.Lock])
 
     async def write(
@@ -227,15 +227,19 @@ class Gateway:
         return providers.in_dialect(model, options, old_limit_name=old_limit_name)
 
     async def _send_shaped(self, messages: Messages, options: dict[str, Any]) -> BaseMessage:
-        """A model that refuses a schema is left to keep the form that its prompt describes."""
-        if _FORMAT in options and self._takes_a_format:
+        """A model that refuses a schema is left to keep the form that its prompt describes.
+
+        A provider may take one schema and not another, so what is sent must not depend on which came first.
+        """
+        if (form := options.get(_FORMAT)) and form not in self._refused_formats:
             try:
                 return await self._send(messages, options)
             except ModelError as error:
                 if not failures.refuses_an_option(error.__context__):
                     raise
         reply = await self._send(messages, {k: v for k, v in options.items() if k != _FORMAT})
-        self._takes_a_format &= _FORMAT not in options
+        if form and form not in self._refused_formats:
+            self._refused_formats.append(form)
         return reply
 
     async def _send(self, messages: Messages, options: dict[str, Any]) -> BaseMessage:

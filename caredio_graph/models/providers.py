@@ -55,8 +55,9 @@ def uses_openai_client(model: object) -> bool:
     return any(kind.__module__.startswith("langchain_openai.") for kind in type(model).__mro__)
 
 
-def _uses_responses_api(model: object) -> bool:
-    return bool(getattr(model, "use_responses_api", None))
+def _uses_chat_completions(model: object) -> bool:
+    """OpenAI's classes also turn to the Responses API unasked, for some models and some settings."""
+    return uses_openai_client(model) and not cast(Any, model)._use_responses_api({})
 
 
 def is_from_ollama(message: BaseMessage) -> bool:
@@ -78,6 +79,14 @@ def may_have_cut_prompt(model: BaseChatModel, reply: BaseMessage) -> bool:
     return any(length >= 1_000 and not (length % 256 and length % 500) for length in lengths)
 
 
+def _own_limit_name(model: BaseChatModel) -> str | None:
+    """What to call `max_tokens`, for the classes that do not rename it themselves."""
+    kind = type(model).__name__
+    if kind == "AzureChatOpenAI" and (getattr(model, "openai_api_version", None) or "") >= "2024-09":
+        return "max_completion_tokens"  # reasoning models refuse the old name
+    return "max_output_tokens" if kind == "ChatGoogleGenerativeAI" else None
+
+
 def in_dialect(
     model: BaseChatModel, options: dict[str, Any], *, old_limit_name: bool = False
 ) -> dict[str, Any]:
@@ -86,15 +95,14 @@ def in_dialect(
     body = {}
     if kind == "ChatOpenAI" and old_limit_name and "max_tokens" in options:  # the class renames the option
         body["max_tokens"] = options["max_tokens"]
-    if "response_format" in options and uses_openai_client(model) and not _uses_responses_api(model):
+    if "response_format" in options and _uses_chat_completions(model):
         # Given the option itself, the client raises on a reply that was cut off, whose cost must be counted.
         options = dict(options)
         body["response_format"] = options.pop("response_format")
     if body:
         options = options | {"extra_body": (getattr(model, "extra_body", None) or {}) | body}
-    if kind == "AzureChatOpenAI" and (getattr(model, "openai_api_version", None) or "") >= "2024-09":
-        # This class does not rename it, and reasoning models refuse the old name.
-        return {"max_completion_tokens" if key == "max_tokens" else key: v for key, v in options.items()}
+    if limit := _own_limit_name(model):
+        return {limit if key == "max_tokens" else key: value for key, value in options.items()}
     if kind != "ChatOllama":
         return options
     names = {"max_tokens": "num_predict", "temperature": "temperature", "seed": "seed"}

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Any, Self
 
 from langchain_core.utils.json import parse_json_markdown
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidatorFunctionWrapHandler, WrapValidator
 
 
 def _filled(text: str) -> str:
@@ -14,15 +14,16 @@ def _filled(text: str) -> str:
     return text
 
 
-def _percent(value: float) -> float:
-    if not 0 <= value <= 100:
+def _percent(given: object, as_float: ValidatorFunctionWrapHandler) -> float:
+    value: float = as_float(given)
+    if isinstance(given, bool) or not 0 <= value <= 100:
         raise ValueError("must be from 0 to 100")
     return value
 
 
 # Bounds are checked here and left out of the schema, since some providers refuse a schema that has them.
 Text = Annotated[str, AfterValidator(_filled)]
-Percent = Annotated[float, AfterValidator(_percent)]
+Percent = Annotated[float, WrapValidator(_percent)]
 
 
 def _strict(schema: dict[str, Any]) -> None:
@@ -35,7 +36,9 @@ def _strict(schema: dict[str, Any]) -> None:
 
 def _leading_json(text: str) -> Any:
     """Some models talk on after their JSON, or after its code fence."""
-    return json.JSONDecoder(strict=False).raw_decode(text)[0]
+    value = json.JSONDecoder(strict=False).raw_decode(text)[0]
+    json.dumps(value, ensure_ascii=False).encode()  # an escape can give half a character, which no file takes
+    return value
 
 
 class Shape(BaseModel):

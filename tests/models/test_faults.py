@@ -16,6 +16,7 @@ from tools.stand_in.faults import PASSING
 
 PAIR = {"question": "What do you usually bring?", "answer": "We bring the tea that they like."}
 REQUEST = {"culture": "Japan", "contrasts": ["China"], "pairs": [PAIR]}
+PANEL = "You sit on a panel"
 NO_QUOTA = ("quota", "no-credit", "spend-limit", "low-balance", "usage-limit", "spend-cap")
 
 pytestmark = pytest.mark.usefixtures("waits")
@@ -25,6 +26,10 @@ def reply(content, prompt_tokens=50, **more):
     choice = {"index": 0, "message": {"role": "assistant", "content": content}, "finish_reason": "stop"}
     usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 1, "total_tokens": prompt_tokens + 1}
     return web.json_response({"choices": [choice], "usage": usage, **more})
+
+
+def agreeing(call):
+    return json.dumps({"items": [{"id": i["id"], "shares": [95] * len(i["claims"])} for i in call.items]})
 
 
 def refuse_once(stand_in, status, message, headers=None):
@@ -55,7 +60,7 @@ def test_a_broken_reply_is_never_taken_for_a_lack_of_log_probabilities(remote, s
         create_scorer(**remote).invoke(REQUEST)
     assert sum(waits) < 5
     stand_in.reset()
-    [pair] = create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"]
+    [pair] = create_scorer(**remote, small_model=True).invoke(REQUEST)["scored"]
     assert {vote.source for vote in pair.votes} == {"logprobs"}
 
 
@@ -120,7 +125,7 @@ def test_a_wait_in_milliseconds_is_obeyed(remote, stand_in, waits):
 
 def test_log_probabilities_may_be_refused_as_forbidden(remote, stand_in):
     refuse_once(stand_in, 403, "You are not allowed to request logprobs from this model")
-    [pair] = create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"]
+    [pair] = create_scorer(**remote, small_model=True).invoke(REQUEST)["scored"]
     assert {vote.source for vote in pair.votes} == {"stated"}
 
 
@@ -152,14 +157,14 @@ def test_only_ollama_gets_the_limit_under_its_old_name(remote, stand_in, server)
 
 def test_a_prompt_that_ollama_has_cut_stops_the_run_and_is_asked_again(remote, stand_in):
     async def cut(call):
-        return reply("5", 4_095, system_fingerprint="fp_ollama") if "foreigner" in call.text else None
+        return reply(agreeing(call), 4_095, system_fingerprint="fp_ollama") if PANEL in call.text else None
 
     stand_in.intercept = cut
     with pytest.raises(CaredioError, match="OLLAMA_CONTEXT_LENGTH"):
         create_scorer(**remote, panel_size=1).invoke(REQUEST)
     stand_in.reset()
     create_scorer(**remote, panel_size=1).invoke(REQUEST)
-    assert stand_in.stats()["kinds"]["vote"]["calls"] == 1
+    assert stand_in.stats()["kinds"]["panel"]["calls"] == 1
 
 
 def test_ollama_may_cut_a_prompt_to_half_of_its_context(remote):
@@ -172,13 +177,15 @@ def test_a_whole_prompt_that_is_as_long_as_a_cut_one_is_used(remote, stand_in):
     counts = []
 
     async def whole(call):
-        counts.append(2_048 if call.kind == "vote" else 2_060)
-        return reply("5", counts[-1], system_fingerprint="fp_ollama") if "foreigner" in call.text else None
+        if PANEL not in call.text:
+            return None
+        counts.append(2_048 if call.kind == "panel" else 2_060)
+        return reply(agreeing(call), counts[-1], system_fingerprint="fp_ollama")
 
     stand_in.intercept = whole
     [pair] = create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"]
     assert [vote.probability for vote in pair.votes] == [0.95]
-    assert counts[-2:] == [2_048, 2_060]
+    assert counts == [2_048, 2_060]
 
 
 def test_azures_embeddings_need_no_tokenizer(remote, stand_in, monkeypatch):

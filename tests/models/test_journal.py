@@ -1,9 +1,12 @@
 """What makes a request the same one. Prompts, models and weights are tested with the scorer."""
 
+import re
+
 from langgraph.checkpoint.memory import InMemorySaver
 
 from caredio_graph import create_builder, create_scorer
 from caredio_graph.cultures import panel, resolve_culture
+from caredio_graph.models.shapes import Shape
 from caredio_graph.store import Store
 from caredio_graph.workspace import Workspace
 
@@ -16,15 +19,18 @@ def test_another_persona_misses(remote, stand_in, monkeypatch):
     stand_in.reset()
     monkeypatch.setattr("caredio_graph.judges.panel.panel", lambda culture, _: panel(culture)[-1:])
     create_scorer(**remote, panel_size=1).invoke(REQUEST)
-    assert list(stand_in.stats()["kinds"]) == ["vote"]
+    assert list(stand_in.stats()["kinds"]) == ["panel"]
 
 
 def test_another_parser_hits(remote, stand_in, monkeypatch):
-    create_scorer(**remote, panel_size=1).invoke(REQUEST)
+    assert create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"][0].origin["Japan"] != 0.5
     stand_in.reset()
-    monkeypatch.setattr(
-        "caredio_graph.models.gateway.label_probabilities", lambda _, labels: [1 / len(labels)] * len(labels)
-    )
+    read = Shape.read.__func__
+
+    def evenly(shape, text):
+        return read(shape, re.sub(r"\[\d+,\d+\]", "[50,50]", text))
+
+    monkeypatch.setattr(Shape, "read", classmethod(evenly))
     [pair] = create_scorer(**remote, panel_size=1).invoke(REQUEST)["scored"]
     assert (stand_in.stats()["calls"], pair.origin) == (0, {"Japan": 0.5, "China": 0.5})
 

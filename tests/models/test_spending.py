@@ -6,7 +6,8 @@ from aiohttp import web
 from caredio_graph import CaredioError, Settings, create_builder, create_scorer
 from caredio_graph.models.prices import price_of
 
-BUILD = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 3}
+# A cap must have room for several calls, and one for a group of questions may take 13,000 tokens.
+BUILD = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 16}
 SCORE = {"culture": "Japan", "pairs": [{"question": "What do you bring?", "answer": "We bring the tea."}]}
 SMALL = {"answer_words": 30, "rounds": 2, "concurrency": 32}
 
@@ -24,7 +25,7 @@ def test_a_token_cap_holds_over_the_whole_run_and_wastes_no_call(remote, stand_i
             runs.append(create_builder(**remote, **SMALL, max_tokens=cap).invoke(BUILD))
         except CaredioError as error:
             assert "--max-tokens" in str(error)
-            assert tokens(stand_in.stats()) > cap / 2
+            assert tokens(stand_in.stats()) > 0.7 * cap
             runs.append(None)
         assert tokens(stand_in.stats()) <= cap
         calls += stand_in.stats()["calls"]
@@ -39,17 +40,17 @@ def test_a_cap_below_one_call_says_so(remote):
 
 
 def test_a_cost_cap_holds(remote, stand_in):
-    with pytest.raises(CaredioError, match=r"--max-cost 0\.05"):
-        create_builder(**remote, **SMALL, max_cost=0.05, price="10/40").invoke(BUILD)
+    with pytest.raises(CaredioError, match=r"--max-cost 1\.5"):
+        create_builder(**remote, **SMALL, max_cost=1.5, price="10/40").invoke(BUILD)
     stats = stand_in.stats()
-    assert 0.025 < (10 * tokens(stats) + 30 * stats["reply_tokens"]) / 1e6 <= 0.05
+    assert 1.1 < (10 * tokens(stats) + 30 * stats["reply_tokens"]) / 1e6 <= 1.5
 
 
 def test_a_reasoning_model_is_capped_too(remote, stand_in):
     remote |= {"model": "openai:stand-in-thinking"}
     with pytest.raises(CaredioError, match="--max-tokens"):
-        create_builder(**remote, **SMALL, max_tokens=9_000).invoke(BUILD)
-    assert 2_000 < tokens(stand_in.stats()) <= 9_000
+        create_builder(**remote, **SMALL, max_tokens=60_000).invoke(BUILD)
+    assert 42_000 < tokens(stand_in.stats()) <= 60_000
 
 
 def test_a_model_that_takes_no_token_limit_cannot_be_capped(remote, stand_in):
