@@ -64,6 +64,9 @@ class Course(Record):
 class OptimizeOutput(Course):
     """The best sample, and every round that led to it."""
 
+    # A server streams only the output's fields, and most nodes change no other.
+    current: Round | None = None
+    """The round in progress, in a node's update; null at the end."""
     usage: Tally = Usage()
     """The run's calls and tokens."""
 
@@ -126,7 +129,13 @@ class OptimizeState(Inquiry):
 
     @property
     def inquiries(self) -> list[Inquiry]:
-        return [Inquiry(**{name: getattr(self, name) for name in Inquiry.model_fields})]
+        inquiry = Inquiry(**{name: getattr(self, name) for name in Inquiry.model_fields})
+        if not (self.rounds or self.current):  # refinement must keep to an edited question's topic
+            inquiry.seed = self.seed.model_copy(update={"text": self.question})
+        if self.culture != self.resolved:  # claims that were scored for another culture must not win
+            inquiry.rounds = [Round(question=each.question) for each in self.rounds]
+            inquiry.current = self.current and Round(question=self.current.question)
+        return [inquiry]
 
     async def job_now(self, run: Run) -> Job:
         if self.culture == self.resolved:

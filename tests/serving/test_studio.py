@@ -49,15 +49,48 @@ def test_the_quickstarts_run_streams_each_step(client):
         )
     )
     steps = [name for event in events if event.event == "updates" for name in event.data]
-    assert steps[:6] == ["prepare", "generate", "classify_divergence", "panel_vote", "select", "finish"]
+    assert steps == ["prepare", "generate", "classify_divergence", "panel_vote", "select", "finish"]
     assert [event.data["done"] for event in events if event.event == "custom"][:2] == [0, 1]
+
+
+def test_each_update_has_what_its_node_made(client):
+    request = {"culture": "Poland", "question": "Who looks after an old parent?"}
+    events = client.runs.stream(None, "optimize", input=request, context={"rounds": 2}, stream_mode="updates")
+    updates = [step for event in events if event.event == "updates" for step in event.data.items()]
+    first = dict(reversed(updates))
+    claims, placed, polled = (
+        first[node]["current"]["candidates"] for node in ("generate", "classify_divergence", "panel_vote")
+    )
+    assert claims and all(claim["answer"] and not claim["shares"] for claim in claims)
+    assert all("Poland" in claim["shares"] and not claim["votes"] for claim in placed)
+    assert any(claim["votes"] for claim in polled)
+    assert first["select"]["rounds"][0]["winner"] is not None
+    assert first["refine_question"]["current"]["question"] != request["question"]
+    assert first["refine_question"]["current"]["candidates"]
+    assert first["finish"]["sample"]["answer"]
+
+
+@pytest.mark.parametrize(
+    ("graph", "request_"),
+    [
+        ("build", {"cultures": ["South Korea:ko"], "samples": 4}),
+        ("build", {"cultures": ["France:fr"], "samples": 1, "brief": "You answer for a tea shop."}),
+        ("optimize", {"culture": "Turkey:tr", "question": DINNER["question"], "save": True}),
+        ("optimize", {**DINNER, "approved": "The host pays."}),
+        ("score", {"pairs": [PAIR | {"culture": "Greece", "language": "el"}]}),
+    ],
+)
+def test_no_path_blocks_the_event_loop(client, graph, request_):
+    """The development server fails a run that reads a file or waits for a lock on its loop."""
+    result = client.runs.wait(None, graph, input=request_, context={"classifier": "both", "rounds": 2})
+    assert result["usage"]["calls"] > 0
 
 
 def test_a_build_streams_its_progress_and_is_then_reviewed_and_used(client):
     request = {"cultures": ["Deutschland"], "samples": 1}
     events = list(client.runs.stream(None, "build", input=request, stream_mode=["custom", "values"]))
     assert [event.data for event in events if event.event == "error"] == []
-    assert {"stage": "round 1", "done": 3, "total": 3} in [event.data for event in events]
+    assert {"stage": "optimising", "done": 3, "total": 3} in [event.data for event in events]
     [sample] = events[-1].data["dataset"]
 
     thread = new_thread(client)
@@ -80,7 +113,10 @@ def test_runs_on_a_thread_take_their_own_input_and_context(client):
     )
     second = client.runs.wait(thread, "optimize", input=DINNER, context={"rounds": 2})
     assert [len(result["rounds"]) for result in (first, second)] == [1, 2]
-    assert ["Peru" in result["rounds"][0]["norms"] for result in (first, second)] == [True, False]
+    assert ["Peru" in result["rounds"][0]["candidates"][0]["shares"] for result in (first, second)] == [
+        True,
+        False,
+    ]
     again = client.runs.wait(thread, "optimize", input=DINNER, context={"rounds": 2})
     assert second["usage"]["calls"] > again["usage"]["calls"] == 0
 
@@ -91,8 +127,8 @@ def test_a_run_pauses_resumes_and_forks_from_an_edited_state(client):
     paused = client.threads.get_state(thread)
     assert paused["next"] == ["generate"]
     resumed = client.runs.wait(thread, "optimize", input=None, context=choices)
-    job = paused["values"]["job"] | {"question": "Who cooks at home?"}
-    edited = client.threads.update_state(thread, {"job": job}, checkpoint=paused["checkpoint"])
+    edit = {"question": "Who cooks at home?"}
+    edited = client.threads.update_state(thread, edit, checkpoint=paused["checkpoint"])
     forked = client.runs.wait(
         thread, "optimize", input=None, context=choices, checkpoint=edited["checkpoint"]
     )
@@ -102,21 +138,43 @@ def test_a_run_pauses_resumes_and_forks_from_an_edited_state(client):
     ]
 
 
+def test_refinement_keeps_to_an_edited_question(client, hold):
+    thread, choices, gate = new_thread(client), {"rounds": 2}, hold("refine")
+    gate.release.set()
+    client.runs.wait(thread, "optimize", input=DINNER, context=choices, interrupt_before=["generate"])
+    client.threads.update_state(thread, {"question": "Who washes up?"})
+    result = client.runs.wait(thread, "optimize", input=None, context=choices)
+    [refining] = gate.calls
+    assert DINNER["question"] not in refining.text
+    assert result["sample"]["starting_question"] == "Who washes up?"
+
+
+@pytest.mark.parametrize("rounds_before", [0, 1])
+def test_after_an_edit_of_the_culture_only_its_claims_count(client, rounds_before):
+    thread, choices = new_thread(client), {"rounds": 2}
+    for request in (DINNER, *[None] * rounds_before):
+        client.runs.wait(thread, "optimize", input=request, context=choices, interrupt_before=["generate"])
+    client.threads.update_state(thread, {"culture": "Brazil"})
+    result = client.runs.wait(thread, "optimize", input=None, context=choices)
+    claims = [claim for each in result["rounds"] for claim in each["candidates"]]
+    assert {next(iter(claim["shares"])) for claim in claims} == {result["sample"]["culture"]} == {"Brazil"}
+
+
 def test_a_cancelled_build_stops_and_can_be_run_again(client, stand_in, hold):
-    thread, request, gate = new_thread(client), {"cultures": ["Peru"], "samples": 1}, hold("answer")
+    thread, request, gate = new_thread(client), {"cultures": ["Peru"], "samples": 1}, hold("claims")
     run = client.runs.create(thread, "build", input=request)["run_id"]
     assert gate.reached.wait(60)
     client.runs.cancel(thread, run, wait=True)
     gate.release.set()
     assert client.runs.get(thread, run)["status"] == "interrupted"
     time.sleep(0.3)
-    assert "vote" not in stand_in.stats()["kinds"]
+    assert "panel" not in stand_in.stats()["kinds"]
     assert len(client.runs.wait(thread, "build", input=request)["dataset"]) == 1
-    assert "vote" in stand_in.stats()["kinds"]
+    assert "panel" in stand_in.stats()["kinds"]
 
 
 def test_runs_at_once_keep_their_own_settings(client, hold):
-    gate, runs = hold("answer"), {}
+    gate, runs = hold("claims"), {}
     for count in (1, 3):
         thread, request = new_thread(client), {"culture": "Kenya", "question": f"Who eats at {count}?"}
         run = client.runs.create(
@@ -124,10 +182,10 @@ def test_runs_at_once_keep_their_own_settings(client, hold):
         )
         runs[count] = thread, run["run_id"]
     for _ in range(600):
-        if len(gate.calls) == 4:
+        if len(gate.calls) == 2:
             break
         time.sleep(0.1)
-    assert len(gate.calls) == 4
+    assert len(gate.calls) == 2
     gate.release.set()
     assert [len(client.runs.join(*run)["rounds"][0]["candidates"]) for run in runs.values()] == [1, 3]
 
