@@ -9,14 +9,26 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from caredio_graph.build.state import BuildInput, BuildState, Progress
-from caredio_graph.cultures import Culture
+from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress
+from caredio_graph.cultures import Culture, Topic, builtin_topics
 from caredio_graph.cultures.taxonomy import unesco
 from caredio_graph.curate.expanding import WAVES
 from caredio_graph.curate.state import CurateInput, CurateState
 from caredio_graph.integrations.chat import ChatInput, ChatState
-from caredio_graph.optimize.state import Assignment, Inquiry, Job, OptimizeState
-from caredio_graph.records import MAX_CONTRASTS, InputError, Round, Usage, explain
+from caredio_graph.optimize.state import Assignment, Inquiry, Job, OptimizeState, Seed
+from caredio_graph.records import (
+    MAX_ANSWER_CHARS,
+    MAX_BRIEF_CHARS,
+    MAX_CONTRASTS,
+    MAX_CULTURE_CHARS,
+    MAX_QUESTION_CHARS,
+    MAX_TOPIC_CHARS,
+    Candidate,
+    InputError,
+    Round,
+    Usage,
+    explain,
+)
 from caredio_graph.score.state import Group, ScoreState
 from caredio_graph.score.state import Job as ScoreJob
 from caredio_graph.settings import Context
@@ -25,11 +37,23 @@ from caredio_graph.settings import Context
 _TEXT_CHARS = 100_000
 _LOOP_CHARS = 4_000_000
 _CULTURE_CHARS = 20_000
-_ROUNDS = 10
-_CANDIDATES = 10
+_MEMBERS = 30
 _CLOCK_SECONDS = 60
 _FILE_NAME = re.compile(r"[\w-]{1,150}")
 _BUILT_IN_DOMAINS = unesco().domains
+_BUILT_IN_TOPICS = len(builtin_topics())
+# The most characters or items in a field. Each one sizes a prompt, a number of calls or a matrix.
+_LONGEST: dict[type[BaseModel], dict[str, int]] = {
+    OptimizeState: {"culture": MAX_CULTURE_CHARS},
+    Inquiry: {"question": MAX_QUESTION_CHARS, "rounds": 10},
+    Seed: {"text": MAX_QUESTION_CHARS, "topic": MAX_TOPIC_CHARS, "approved": MAX_ANSWER_CHARS},
+    Round: {"candidates": 10, "evidence": 10},
+    Candidate: {"evidence": 10, "drafts": 10, "votes": _MEMBERS},
+    Topic: {"name": MAX_TOPIC_CHARS, "hint": MAX_TOPIC_CHARS},
+    Progress: {"brief": MAX_BRIEF_CHARS, "ballots": 1_000},
+    Job: {"brief": MAX_BRIEF_CHARS},
+    ScoreJob: {"brief": MAX_BRIEF_CHARS},
+}
 
 _UNITS = {
     "samples": "samples over all cultures",
@@ -75,7 +99,7 @@ class Limits(BaseSettings):
                     f"Ask for less, or have its operator raise CAREDIO_LIMIT_{name.upper()}."
                 )
         for part in () if request else _parts(_derived(state)):
-            if flaw := _flaw(part):
+            if flaw := _overlong(part) or _flaw(part):
                 raise InputError(f"No run makes this state: it has {flaw}.")
 
 
@@ -113,13 +137,17 @@ def _demands(state: BaseModel) -> Iterator[tuple[str, int]]:
             yield "questions", (len(state.questions) or (state.pool or 0) + state.holdout) * len(cultures)
         case BuildState(plan=plan, progress=progress):
             yield "samples", max(plan.samples, 1) * len(progress)
+            if len(plan.topics) > _BUILT_IN_TOPICS:  # which outnumber those of a brief
+                yield "rows", len(plan.topics)
             yield "questions", plan.pool * len(progress)
             drawn = (max(len(p.asked), len(p.held), len(p.passed), len(p.picked)) for p in progress)
             yield "questions", sum(drawn)
             yield "characters", len(plan.brief) + sum(len(q.text + q.approved) for q in plan.questions)
+            yield from (("characters", sum(len(q.approved) for q in p.asked)) for p in progress)
         case Assignment(job=job) | OptimizeState(job=job):
             seeds = [inquiry.seed for inquiry in state.inquiries]
             yield "characters", len(job.brief) + sum(len(s.text + s.topic + s.approved) for s in seeds)
+            yield from (("candidates", len(i.current.candidates)) for i in state.inquiries if i.current)
         case ScoreState(job=scoring, groups=groups):
             yield "rows", max(len(scoring.pairs), sum(max(len(group.rows), 1) for group in groups))
             yield "characters", _characters([scoring.pairs[row] for group in groups for row in group.rows])
@@ -151,6 +179,15 @@ def _derived(state: BaseModel) -> object:
     return state
 
 
+def _overlong(part: object) -> str | None:
+    if isinstance(part, BaseModel):
+        for kind in type(part).__mro__:
+            for name, most in _LONGEST.get(kind, {}).items():
+                if len(field := getattr(part, name)) > most:
+                    return f"over {most:,} {'characters' if isinstance(field, str) else 'items'} in `{name}`"
+    return None
+
+
 def _flaw(part: object) -> str | None:
     """What marks one part of a state as edited past what the nodes allow for."""
     match part:
@@ -160,16 +197,20 @@ def _flaw(part: object) -> str | None:
             return "a negative usage"
         case Progress() if not _FILE_NAME.fullmatch(part.name):
             return "a name that is not a plain file's"
-        case Progress() if part.drawn < 0:
+        case Progress(drawn=count) | Plan(pool=count) if count < 0:
             return "a negative count of questions"
+        case Progress() if any(len(ballot) > _MEMBERS for ballot in part.ballots):
+            return f"a panel of over {_MEMBERS} members"
+        case Progress() if any(not 0 <= (q.repeats or 0) < len(part.asked) for q in part.asked):
+            return "a repeat of a question that is not there"
         case Job() | Progress() | Group() if not 1 < len(part.cultures) <= 1 + MAX_CONTRASTS:
             return f"no contrast, or over {MAX_CONTRASTS}"
         case Culture() if _characters(part) > _CULTURE_CHARS:
             return f"a culture of over {_CULTURE_CHARS:,} characters"
-        case Round() if len(part.candidates) > _CANDIDATES:
-            return f"over {_CANDIDATES} candidates in a round"
-        case Inquiry() if len(part.rounds) > _ROUNDS or _characters(part) > _LOOP_CHARS:
-            return f"over {_ROUNDS} rounds, or over {_LOOP_CHARS:,} characters"
+        case Inquiry() if not part.question.strip():
+            return "an empty question"
+        case Inquiry() if _characters(part) > _LOOP_CHARS:
+            return f"over {_LOOP_CHARS:,} characters in one question's rounds"
     # The store would keep what it read for such a moment, and miss what was added until then.
     if isinstance(part, Job | Progress | Group | ScoreJob):
         moment = max(getattr(part, "as_of", 0), getattr(part, "evidence_as_of", 0))

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from caredio_graph import CaredioError, CultureStore, Prompt, Settings, create_builder
 from caredio_graph.cli.commands import app
+from caredio_graph.optimize.state import GROUP
 from caredio_graph.records import InputError, ModelError
 
 
@@ -31,7 +32,7 @@ def unfinished(client):
 def test_workers_give_the_dataset_of_one_process_and_a_rerun_pays_nothing(
     servers, joined, remote, stand_in, client_of, tmp_path
 ):
-    request, choices = {"cultures": ["Mexico"], "samples": 2}, {"rounds": 2, "seed": 7}
+    request, choices = {"cultures": ["Mexico"], "samples": 9}, {"rounds": 3, "seed": 7}
     threads = client_of("ana").threads.count()
     served = create_builder(**joined).invoke(request, context=choices)
     assert served["usage"].calls == stand_in.stats()["calls"]
@@ -45,7 +46,8 @@ def test_workers_give_the_dataset_of_one_process_and_a_rerun_pays_nothing(
 
     alone = create_builder(**remote | {"workspace": tmp_path / "alone"}).invoke(request, context=choices)
     assert (alone["dataset"], alone["reports"]) == (served["dataset"], served["reports"])
-    assert len(served["dataset"]) == 2
+    assert len(served["dataset"]) == 9
+    assert served["reports"][0].questions > 2 * GROUP
 
     elsewhere = remote | {"workspace": tmp_path / "elsewhere", "chroma_url": servers.chroma.url}
     del elsewhere["model"]
@@ -55,7 +57,7 @@ def test_workers_give_the_dataset_of_one_process_and_a_rerun_pays_nothing(
 
 
 def test_jobs_that_die_or_vanish_are_submitted_again(joined, remote, hold, client_of, tmp_path):
-    request, gate, ana = {"cultures": ["Egypt"], "samples": 2}, hold("answer"), client_of("ana")
+    request, gate, ana = {"cultures": ["Egypt"], "samples": 4}, hold("claims"), client_of("ana")
     with ThreadPoolExecutor(1) as pool:
         building = pool.submit(create_builder(**joined).invoke, request)
         assert gate.reached.wait(60)
@@ -70,7 +72,7 @@ def test_jobs_that_die_or_vanish_are_submitted_again(joined, remote, hold, clien
 
 
 async def test_a_stopped_build_cancels_its_jobs(joined, hold, client_of):
-    gate, ana = hold("answer"), client_of("ana")
+    gate, ana = hold("claims"), client_of("ana")
     building = asyncio.create_task(create_builder(**joined).ainvoke({"cultures": ["Spain"], "samples": 1}))
     assert await asyncio.to_thread(gate.reached.wait, 60)
     assert unfinished(ana)
@@ -85,7 +87,7 @@ async def test_a_stopped_build_cancels_its_jobs(joined, hold, client_of):
 
 
 async def test_after_a_kill_the_same_build_joins_the_jobs_that_went_on(joined, hold, client_of, monkeypatch):
-    request, gate, join, awaited = {"cultures": ["Nepal"], "samples": 1}, hold("answer"), RunsClient.join, []
+    request, gate, join, awaited = {"cultures": ["Nepal"], "samples": 1}, hold("claims"), RunsClient.join, []
 
     async def recording(self, *run):
         awaited.append(run)
@@ -107,14 +109,14 @@ async def test_after_a_kill_the_same_build_joins_the_jobs_that_went_on(joined, h
 
 
 def test_a_job_that_overruns_stops_the_build_once_the_retries_are_used(joined, hold):
-    hold("answer")
+    hold("claims")
     with pytest.raises(CaredioError, match="finished no job within 1 seconds"):
         create_builder(**joined, server_timeout=1, retries=0).invoke({"cultures": ["Italy"], "samples": 1})
 
 
 def test_a_workers_model_failure_stops_the_build_with_its_fix(joined, stand_in):
     async def refuse(call):
-        return web.json_response({"error": {"message": "No"}}, status=401) if call.kind == "answer" else None
+        return web.json_response({"error": {"message": "No"}}, status=401) if call.kind == "claims" else None
 
     stand_in.intercept = refuse
     with pytest.raises(ModelError, match=r"A worker says: .* Check the API key"):
@@ -127,12 +129,12 @@ def test_each_difference_is_named_before_any_chat_call(joined, stand_in):
         "embeddings": "openai:other-embeddings",
         "panel_size": 5,
         "chroma_url": None,
-        "prompts": {"vote": Prompt("Vote as {persona}.", "{answer}")},
+        "prompts": {"panel": Prompt("Vote as {persona}.", "{items}")},
     }
     with pytest.raises(InputError) as refusal:
         create_builder(**joined | own).invoke({"cultures": ["Japan"]})
     named = ['model ("openai:another" here, "openai:stand-in" on the server)', "panel_size (5 here, 15 on"]
-    for difference in [*named, "embedding model's vectors", "Chroma", "the prompt 'vote'"]:
+    for difference in [*named, "embedding model's vectors", "Chroma", "the prompt 'panel'"]:
         assert difference in str(refusal.value)
     assert "'answer'" not in str(refusal.value)
     assert "127.0.0.1" not in str(refusal.value)
