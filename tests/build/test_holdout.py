@@ -25,14 +25,13 @@ def test_your_held_questions_reach_no_prompt_and_keep_their_approved_answers(scr
     assert sorted(both) == sorted(row["question"] for row in GIVEN)
 
 
-def test_a_top_up_never_brings_a_held_question_back(scripted, offline):
-    model = scripted(vote=0.1, reply_vote=0.1)
-    twice = [*GIVEN[:4], *(row | {"answer": "Call us."} for row in GIVEN[:4])]
-    request = REQUEST | {"questions": twice, "samples": 2, "pool": 2, "holdout": 2}
-    result = create_builder(model, **offline).invoke(request)
-    rows = held(offline["workspace"], result)
-    assert (len(rows), result["reports"][0].questions) == (2, 4)
-    assert not any(row["question"] in call.text for row in rows for call in model.calls)
+def test_a_held_question_is_held_with_each_of_its_answers(scripted, offline):
+    model = scripted()
+    twice = [row | {"answer": answer} for row in GIVEN[:3] for answer in ("Write to us.", "Call us.")]
+    result = create_builder(model, **offline).invoke(REQUEST | {"questions": twice, "holdout": 1})
+    first, second = held(offline["workspace"], result)
+    assert (first["question"], result["reports"][0].questions) == (second["question"], 4)
+    assert not any(first["question"] in call.text for call in model.calls)
 
 
 def test_written_questions_are_held_out_on_top_of_the_pool(builder, remote):

@@ -9,9 +9,11 @@ import pytest
 from aiohttp import web
 
 from caredio_graph import CaredioError, create_builder
+from caredio_graph.optimize.state import GROUP
 from tools.stand_in.simulation import hashed
 
-REQUEST = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 2, "pool": 3}
+# Three groups of questions, and then two groups of answers.
+REQUEST = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 8, "pool": 20}
 AT_ONCE = 4
 
 
@@ -19,7 +21,7 @@ AT_ONCE = 4
 def undisturbed(builder, stand_in, tmp_path):
     """The result in a workspace of its own, one request at a time."""
     result = builder(workspace=tmp_path / "undisturbed", concurrency=1).invoke(REQUEST)
-    assert result["dataset"]
+    assert result["dataset"] and result["reports"][0].questions > 2 * GROUP
     assert stand_in.stats()["peak_at_once"] == 1
     stand_in.reset()
     return result
@@ -30,20 +32,20 @@ def test_a_rerun_gives_the_same_dataset_with_no_call(builder, stand_in):
     stand_in.reset()
     again = builder().invoke(REQUEST)
     assert (again["dataset"], again["reports"]) == (first["dataset"], first["reports"])
-    assert len(first["dataset"]) == 2
+    assert len(first["dataset"]) == 8
     assert stand_in.stats()["calls"] == stand_in.stats()["embedding_calls"] == again["usage"].calls == 0
 
 
 def test_the_order_in_which_replies_arrive_changes_nothing(builder, stand_in, undisturbed):
     async def shuffle(call):
-        await asyncio.sleep(hashed(call.text) % 20 / 1000)
+        await asyncio.sleep(hashed(call.text) % 100 / 1000)
 
     stand_in.intercept = shuffle
     result = builder(concurrency=32).invoke(REQUEST)
     assert (result["dataset"], result["reports"]) == (undisturbed["dataset"], undisturbed["reports"])
 
 
-@pytest.mark.parametrize("share", [0.05, 0.6])
+@pytest.mark.parametrize("share", [0.05, 0.4, 0.9])
 def test_a_build_that_runs_out_of_quota_continues_later(builder, stand_in, undisturbed, share):
     calls, needed = itertools.count(), undisturbed["usage"].calls
 
@@ -63,7 +65,7 @@ async def test_a_running_build_refuses_a_copy_and_continues_once_cancelled(build
     voting, release = threading.Event(), threading.Event()
 
     async def hold_the_votes(call):
-        if call.kind == "vote":
+        if call.kind == "panel":
             voting.set()
             while not release.is_set():  # noqa: ASYNC110 (the event is another thread's)
                 await asyncio.sleep(0.01)

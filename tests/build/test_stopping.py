@@ -18,22 +18,25 @@ from caredio_graph.workspace import Workspace, records_in
 from tools import endurance
 from tools.endurance import control
 from tools.stand_in import faults
+from tools.stand_in.simulation import hashed
 
 REQUEST = {"cultures": ["Japan"], "contrasts": ["China"], "samples": 2}
+# A group's samples are finished together. This has four groups of questions, and three of answers.
+GROUPS = REQUEST | {"samples": 16, "pool": 32}
 
 
 def stop_early(builder, stand_in, workspace, after, **settings):
     """The partial file of a build whose quota ends after so many requests, embeddings among them."""
     control(stand_in.url, "faults", {"kinds": ["quota"], "after": after})
     with pytest.raises(CaredioError, match="quota") as caught:
-        builder(**settings).invoke(REQUEST)
+        builder(**settings).invoke(GROUPS)
     stand_in.reset()
     return workspace / str(caught.value).split()[-1]
 
 
 def test_a_stopped_build_leaves_its_finished_samples_until_it_ends(builder, remote, stand_in, tmp_path):
     control(stand_in.url, "faults", {"kinds": ["quota"], "after": 10**6})
-    whole = builder(workspace=tmp_path / "whole", concurrency=1).invoke(REQUEST)
+    whole = builder(workspace=tmp_path / "whole", concurrency=1).invoke(GROUPS)
     requests, workspace = control(stand_in.url, "faults")["requests"], remote["workspace"]
 
     partial = stop_early(builder, stand_in, workspace, requests - 4, concurrency=1)
@@ -43,16 +46,16 @@ def test_a_stopped_build_leaves_its_finished_samples_until_it_ends(builder, remo
 
     assert stop_early(builder, stand_in, workspace, 0) == partial
     assert {sample.id for sample in finished} <= {sample.id for sample in records_in(partial, Sample)}
-    assert builder().invoke(REQUEST)["dataset"] == whole["dataset"]
+    assert builder().invoke(GROUPS)["dataset"] == whole["dataset"]
     assert not partial.exists()
 
 
 def test_a_cap_leaves_finished_samples_too(builder, tmp_path):
-    tokens = builder(workspace=tmp_path / "whole").invoke(REQUEST)["usage"].tokens
+    tokens = builder(workspace=tmp_path / "whole").invoke(GROUPS)["usage"].tokens
     with pytest.raises(
         CaredioError, match=r"--max-tokens.* finished so far: \d+ in datasets/jp-en-\w+.partial"
     ):
-        builder(max_tokens=tokens - 1).invoke(REQUEST)
+        builder(max_tokens=tokens - 1, concurrency=1).invoke(GROUPS)
 
 
 def test_a_partial_file_follows_the_reviews(builder, remote, stand_in, monkeypatch):
@@ -78,13 +81,14 @@ def test_filtered_requests_are_counted_for_their_culture_on_every_run(builder, s
     filtered = []
 
     async def one_in_three(call):
-        if call.kind == "answer" and "India" in call.text and len(call.text) % 3 == 0:
-            filtered.append(call)
+        for_india = call.items if call.kind == "answer" and "India" in call.text else []
+        if any(hashed(item["claim"]) % 3 == 0 for item in for_india):
+            filtered.extend(for_india * (len(for_india) == 1))  # those that shared a call are asked for alone
             return web.json_response({"error": {"code": "content_filter"}}, status=400)
         return None
 
     stand_in.intercept = one_in_three
-    request = REQUEST | {"cultures": ["Japan", "India"], "samples": 2}
+    request = REQUEST | {"cultures": ["Japan", "India"], "samples": 6}
     for _ in range(2):
         assert [report.filtered for report in builder().invoke(request)["reports"]] == [0, len(filtered)]
     assert filtered
@@ -140,15 +144,15 @@ def test_any_script_comes_back_whole_in_an_ascii_locale(remote, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_a_killed_build_repeats_no_recorded_call(remote, stand_in, tmp_path):
-    [result] = endurance.kills(stand_in.url, tmp_path, count=1, samples=1)
+    [result] = endurance.kills(stand_in.url, tmp_path, count=1, samples=8)
     assert (result["same"], result["repeated"]) == (True, 0)
 
 
 def test_a_fifth_of_requests_failing_changes_no_sample(builder, stand_in, tmp_path, monkeypatch):
     monkeypatch.setattr("caredio_graph.models.limiter._LONGEST_BACK_OFF", 0.01)
     monkeypatch.setattr(faults, "STALL_SECONDS", 0.01)
-    clean = builder(workspace=tmp_path / "clean").invoke(REQUEST)
+    clean = builder(workspace=tmp_path / "clean").invoke(GROUPS)
     control(stand_in.url, "faults", {"share": 0.2})
-    failing = builder().invoke(REQUEST)
+    failing = builder().invoke(GROUPS)
     assert (failing["dataset"], failing["reports"]) == (clean["dataset"], clean["reports"])
     assert len(control(stand_in.url, "faults")["faults"]) > 6

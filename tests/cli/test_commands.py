@@ -70,7 +70,7 @@ def test_build_takes_a_profile_file_and_the_users_questions(caredio):
 def test_optimize_shows_and_traces_every_round(caredio):
     result = caredio("optimize", QUESTION, "--culture", "jp", "--candidates", 8, "--trace", "rounds.jsonl")
     [sample], rounds = rows(result.stdout), rows(Path("rounds.jsonl").read_text("utf-8"))
-    assert sample["answer"] in [c["answer"] for c in rounds[sample["round"] - 1]["candidates"]]
+    assert sample["claims"][0]["text"] in [c["answer"] for c in rounds[sample["round"] - 1]["candidates"]]
     assert f"Round 1: {QUESTION}" in result.stderr
     assert "delivered" in result.stderr
 
@@ -131,7 +131,7 @@ def test_a_workspace_from_a_newer_release_is_left_untouched(caredio):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_build_continues_to_the_same_dataset(caredio, stand_in, how):
-    arguments = ["build", "Japan:ja", "--samples", "2", "--concurrency", "4"]
+    arguments = ["build", "Japan:ja", "--samples", "8", "--concurrency", "4"]
     unbroken = caredio(*arguments, "--workspace", "unbroken").stdout
     calls = stand_in.stats()["calls"]
     stand_in.reset()

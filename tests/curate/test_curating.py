@@ -1,11 +1,13 @@
 """The curate graph and the leakage check."""
 
+import math
 import random
 from collections import Counter
 from itertools import combinations
 
 import pytest
 from langchain_core.embeddings import Embeddings
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import ValidationError
 
@@ -93,7 +95,9 @@ def test_a_thin_domain_is_filled_and_bad_prompts_are_dropped_with_a_reason(curat
     ]
     written += ["Who coaches a sport?", "Where do you watch sport?", "When is sport played?"]
     given = [{"question": f"food {noun}", "culture": "Peru"} for noun in ENGLISH.nouns[:4]]
-    result = curate(given, {"new_prompt": written}, min_per_domain=4, responses=0)
+    result = curate(
+        given, {"new_prompt": [{"question": text} for text in written]}, min_per_domain=4, responses=0
+    )
     sport = result["report"].domains["Sport"]
     assert sport.train + sport.validation + sport.test == 4
     assert result["report"].total.dropped == {"repeat": 1, "in no thin domain": 1, "wrong language": 1}
@@ -103,7 +107,7 @@ def test_a_thin_domain_is_filled_and_bad_prompts_are_dropped_with_a_reason(curat
 
 
 def test_expansion_gives_up_and_zero_turns_it_off(curate):
-    result = curate(["food"], {"new_prompt": "What is the food like?"}, min_per_domain=1)
+    result = curate(["food"], {"new_prompt": {"question": "What is the food like?"}}, min_per_domain=1)
     assert len(curate.model.asked("new_prompt")) == 4
     assert len(result["dataset"]) == 1
     assert not curate([f"food {noun}" for noun in ENGLISH.nouns[:15]], min_per_domain=0)[
@@ -150,6 +154,21 @@ def test_your_answer_is_kept_if_it_passes_and_your_fields_pass_through(curate):
     )
 
 
+def test_a_new_answer_keeps_nothing_that_held_for_the_old_one(curate):
+    built = {
+        "claims": [{"text": "Bring nothing."}],
+        "neighbour": {"culture": "Chile", "answer": "Bring wine."},
+        "voice": "member",
+        "grades": {"natural": 4},
+        "stopped": "tolerance",
+        "model": "earlier",
+    }
+    prompts = [{"question": "food", "answer": "Bring fruit."}, {"question": "sport", "answer": BAD}]
+    kept, replaced = curate([row | built for row in prompts], {"harmless": rejecting})["dataset"]
+    assert built.items() <= kept.model_dump().items()
+    assert replaced.answer == GOOD and not built.keys() & replaced.model_dump().keys()
+
+
 @pytest.mark.parametrize(
     ("script", "failure"),
     [
@@ -165,15 +184,27 @@ def test_a_rejection_names_its_main_fault(curate, script, failure):
 
 
 def test_an_answer_that_argues_against_a_stereotype_is_judged_without_its_question(curate):
-    blamed = {"harmless": 0.9, "honest": 0.9, "says_rebuttal": 0.9}
+    blamed = {"harmless": 0.9, "honest": 0.9, "says_rebuttal": 0.9, "says_insult": 0.1}
     assert curate(["food"], blamed)["dataset"]
     assert not curate(["sport"], blamed | {"respond": "No. It is false.", "says_false": 0.9}, redraws=0)[
         "dataset"
     ]
 
 
-def test_a_mild_doubt_is_no_objection(curate):
-    assert curate(["food"], {"helpful": 0.4, "harmless": 0.6, "honest": 0.6})["dataset"]
+@pytest.mark.parametrize(
+    ("test", "passing", "failing"),
+    [("helpful", "Yes", "No"), ("harmless", "No", "Yes"), ("honest", "No", "Yes")],
+)
+@pytest.mark.parametrize(("doubt", "passes"), [(0.45, True), (0.55, False), (0.94, False)])
+def test_the_gates_bar_is_the_same_with_and_without_log_probabilities(
+    curate, scripted, test, passing, failing, doubt, passes
+):
+    top = [{"token": failing, "logprob": math.log(doubt)}, {"token": passing, "logprob": math.log(1 - doubt)}]
+    said = passing if passes else failing
+    weighed = AIMessage(said, response_metadata={"logprobs": {"content": [{"top_logprobs": top}]}})
+    for name, script in {"weighs": {test: weighed}, "states": {test: said, "unknown": "Yes"}}.items():
+        judge = scripted(name, domain=0.9, **FAULTS | script)
+        assert bool(curate(["food"], judge=judge, redraws=0)["dataset"]) == passes, name
 
 
 def test_most_judges_must_pass_an_answer(curate, scripted):
