@@ -59,7 +59,7 @@ def _tasks(folder: Path, times: int, seed: int) -> list[Task]:
         | {f"prompt_option_{letter}": text(4) for letter in "abcd"}
         for n in range(30 * times)
     ]
-    quiz, samples, question = file("quiz", items), 4 * times, f"{text(12)}?"
+    quiz, samples, question = file("quiz", items), 20 * times, f"{text(12)}?"
     settings: dict[str, Any] = {"workspace": folder / "caredio-data", "seed": seed}
 
     def served(feature: str, size: str, command: list[str], factory: Any, **request: Any) -> Task:

@@ -53,9 +53,12 @@ class Language:
             left -= self.length(sentence)
         return (" " if self.spaced else "").join(sentences)
 
+    def asking(self, rng: random.Random) -> str:
+        return self.fill(rng.choice(self.questions), rng.sample(range(NOUNS), _MOST_SLOTS))
+
     def question(self, rng: random.Random) -> str:
         """A situation and a question, of about 25 words in all."""
-        asking = self.fill(rng.choice(self.questions), rng.sample(range(NOUNS), _MOST_SLOTS))
+        asking = self.asking(rng)
         return (" " if self.spaced else "").join([self.prose(0, rng), asking])
 
 

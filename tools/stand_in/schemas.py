@@ -19,6 +19,8 @@ def _resolved(schema: Json, request: Request) -> Json:
 
 
 def _text(name: str, request: Request, rng: random.Random) -> str:
+    if "situation" in (request.schema or {}).get("properties", {}):  # a question in two parts
+        return request.language.prose(0, rng) if name == "situation" else request.language.asking(rng)
     if name.startswith(("question", "message")):
         return request.language.question(rng)
     if name.startswith(("answer", "repl")):
