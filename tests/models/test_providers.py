@@ -31,10 +31,13 @@ def test_the_journal_goes_by_the_address_and_not_by_the_time_allowed(remote):
 
 
 def test_a_vote_that_opens_a_cut_off_reply_counts(scripted, offline):
-    reply = AIMessage("4\n\nThis answer describes a", response_metadata={"stop_reason": "max_tokens"})
-    model = scripted(unknown="Yes", vote=reply, origin="A")
-    [pair] = create_scorer(model, **offline, small_model=True).invoke(REQUEST)["scored"]
-    assert {vote.probability for vote in pair.votes} == {0.75}
+    def votes(name, reply):
+        model = scripted(name, unknown="Yes", vote=reply, origin="A")
+        [pair] = create_scorer(model, **offline, small_model=True).invoke(REQUEST)["scored"]
+        return {vote.probability for vote in pair.votes}
+
+    cut_off = AIMessage("4\n\nThis answer describes a", response_metadata={"stop_reason": "max_tokens"})
+    assert votes("cut off", cut_off) == votes("whole", "4") != {None}
 
 
 def test_a_model_that_only_closes_its_think_tag_is_known_to_reason(scripted, offline):
