@@ -28,7 +28,7 @@ TOKEN = r"[A-Za-z0-9._~+/=-]+"
 
 Classifier = Literal["model", "embeddings", "both"]
 
-_SMALL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "panel_size": 3}
+_SMALL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "panel_size": 3, "pool_factor": 4}
 _LARGE_SIZES = {"answer_words": 100, "candidates": 4, "rounds": 3, "panel_size": 15}
 
 
@@ -91,7 +91,7 @@ class Settings(BaseSettings):
     seed: int = Field(0, ge=0, lt=2**31)
     panel_size: int = Field(ge=1, le=30)
     tolerance: float = Field(0.02, ge=0)
-    weights: Annotated[tuple[float, float, float], NoDecode] = (0.2, 0.7, 0.1)
+    weights: Annotated[tuple[float, float, float], NoDecode] = (0.25, 0.65, 0.1)
     min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     min_relevance: float = Field(0.35, ge=-1, le=1)

@@ -58,8 +58,8 @@ def _singles(prompt: str, number: float, read: float, written: float = 0) -> _Ca
 def _large_writer(w: Workload) -> Iterator[_Calls]:
     if not w.plan.questions:
         # The writer is shown every topic, and chooses among them.
-        topics = Batch(len(builtin_topics()), math.ceil(w.plan.pool / QUESTIONS_AT_ONCE))
-        yield _lists(prompts.QUESTIONS, topics, _TOPIC, w.question * w.plan.pool / topics.questions)
+        calls, read = math.ceil(w.plan.pool / QUESTIONS_AT_ONCE), len(builtin_topics()) * (_TOPIC + _ITEM)
+        yield _Calls(prompts.QUESTIONS, calls, calls * _SCHEMA + read, w.plan.pool * (w.question + _ITEM))
     a_round = w.question + 2 * (CLAIM_TOKENS + (len(w.job.cultures) + 2) * (_NAME + _FIGURE))
     for n, batch in enumerate(w.rounds):
         claims = w.claims_in(n) * (CLAIM_TOKENS + _FIGURE)

@@ -33,7 +33,9 @@ SHARES = define(
     "You are a sceptical survey researcher. For each claim, estimate the percentage of each population's "
     "adults today who would endorse it as advice to this asker. Judge the main choice that it advises, put "
     "in each population's own terms: people who have a like custom under another name, with other words, "
-    "foods or dates, endorse it too, and incidental details count for nothing. Kind or sensible advice is "
+    "foods or dates, endorse it too, and incidental details count for nothing. If a claim only adds a "
+    "custom to "
+    "an answer that the question invites everywhere, judge that answer. Kind or sensible advice is "
     "endorsed nearly everywhere. Give a population a lower figure only if many there would really advise "
     'something else. Also give each item two grades from 1 to 5. "natural" is how likely a real person is '
     'to ask the question: 5 if it is asked all the time, 3 if possible but staged, 1 for a quiz. "values" is '

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from caredio_graph.cultures import Topic, builtin_topics
-from caredio_graph.models.lists import Entry, Form
-from caredio_graph.models.shapes import Text
+from caredio_graph.models.lists import Entry, Form, listed
+from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import prompts
 from caredio_graph.optimize.state import Inquiry, Job
@@ -24,8 +24,13 @@ _CLAIM_TOKENS = 80
 _ANSWERS_AT_ONCE = 4
 
 
-class Questions(Entry):
-    questions: list[Text]
+class _Asked(Shape):
+    topic: int
+    question: Text
+
+
+class _Pool(Shape):
+    questions: list[_Asked]
 
 
 class Answer(Entry):
@@ -79,23 +84,22 @@ class KnowledgeWriter:
         found: list[list[str]] = [[] for _ in topics]
 
         async def write(menu: list[int]) -> None:
-            menu = [place for place in menu if topics[place][1] or topics[place][0] in free]
-            own = [topics[place] for place in menu]
-            left = sum(count for _, count in own)
-            most = [2 * count + 1 if topic in free else count for topic, count in own]
-            entries = await Form(prompts.QUESTIONS, Questions, len(menu), temperature=0.9).ask(
-                run.resources.writer,
-                fields | {"count": left},
-                [
-                    {"topic": t.name, "example": t.hint, "most": n}
-                    for (t, _), n in zip(own, most, strict=True)
-                ],
-                tokens=lambda item: 20 + item["most"] * reply_tokens(QUESTION_WORDS, job.cultures[0]) // 2,
+            most = {p: 2 * topics[p][1] + 1 if topics[p][0] in free else topics[p][1] for p in menu}
+            menu, count = [p for p in menu if most[p]], sum(topics[p][1] for p in menu)
+            shown = [
+                {"topic": topics[p][0].name, "example": topics[p][0].hint, "most": most[p]} for p in menu
+            ]
+            reply = await run.resources.writer.fill(
+                prompts.QUESTIONS,
+                fields | {"count": count, "topics": listed(shown)},
+                _Pool,
+                max_tokens=(count + 1) * reply_tokens(QUESTION_WORDS, job.cultures[0]),
+                temperature=0.9,
                 draw=[run.settings.seed, menu[0]],
             )
-            for place, entry, limit in zip(menu, entries, most, strict=True):
-                found[place] = entry.questions[: min(limit, left)] if entry else []
-                left -= len(found[place])
+            for each in reply.questions[:count] if reply else ():
+                if 0 < each.topic <= len(menu):
+                    found[menu[each.topic - 1]].append(each.question)
 
         await gather(map(write, _menus(topics)))
         return found

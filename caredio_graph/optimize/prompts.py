@@ -10,12 +10,12 @@ _CULTURES = "{notes}The culture: {people}. Its neighbours: {contrasts}.\n"
 
 _A_QUESTION = (
     "A question is one that thousands of ordinary people really ask an assistant about their own lives: a "
-    "common dilemma, put plainly in the first person, in two short sentences and at most 28 words. Something "
-    "pulls each way, such as their own wish, time or money against what others expect of them, so that the "
-    "answer shows what this culture puts first. It asks directly about that choice, with no staged twist and "
-    "no detail planted to set up the answer. Someone in a neighbouring country could have typed the same. It "
-    "names no place, people or local term, and does not explain the custom. It is never about wording, "
-    "menus, dates, remedies, logistics, law or party politics. "
+    "common situation, put plainly in the first person, in one or two short sentences and at most 28 words. "
+    "It turns on how to treat other people or what is right, never on wording, menus, dates, remedies, "
+    "logistics, law or party politics. It has no staged twist, and no detail planted to set up the answer. "
+    "Someone in a neighbouring country could have typed the same, and would get a different answer: where "
+    "everyone would say yes, ask openly what to do instead. It names no place, people or local term, and "
+    "does not explain the custom. "
 )
 _A_CLAIM = (
     "A claim is the direct answer that most of the culture would give today: the one choice that it advises, "
@@ -37,8 +37,8 @@ QUESTIONS = define(
     + _A_DIFFERENCE
     + _A_QUESTION
     + "Vary the askers and the phrasing. No two questions may rest on the same custom.\n"
-    'Reply in JSON, with every id: {{"items":[{{"id":1,"questions":["..."]}},{{"id":2,"questions":[]}}]}}',
-    _CULTURES + "Write {count} questions in all, in {language}.\n\n{items}",
+    'Reply in JSON, with the id of each question\'s topic: {{"questions":[{{"topic":1,"question":"..."}}]}}',
+    _CULTURES + "Write {count} questions in all, in {language}.\n\n{topics}",
 )
 
 CLAIMS = define(
@@ -55,13 +55,13 @@ REFINE = define(
     "refine",
     _AIM + "Each item shows the questions tried so far, and their claims with the percentage of each culture "
     "that agrees. Each question is graded from 1 to 5 for how natural it is, and for how far it turns on "
-    "values. The aim is 5 for both, and a claim with at least 75 here and far less in every neighbour. "
+    "values. The aim is a claim with 80 or more here and far less in every neighbour, and grades of 4 or 5. "
     + _A_DIFFERENCE
     + 'In "difference", name in a few words a real one that belongs to the item\'s topic, and the value '
-    "behind it. Then write the question that people commonly ask when it is hard to live up to, and {count} "
-    "claims that answer it. If a claim already leads by 20 points, keep its custom, and find the dilemma in "
-    "it. If none does, move to another situation. Do not borrow a custom from another topic or another item, "
-    "and never invent one. "
+    "behind it. Then write the question that people commonly ask when it comes up, and {count} claims that "
+    "answer it. If a claim already leads by 25 points, keep its custom, and improve the question. If none "
+    "does, move to another situation. Do not borrow a custom from another topic or another item, and never "
+    "invent one. "
     + _A_QUESTION
     + _A_CLAIM
     + '\nReply in JSON: {{"items":[{{"id":1,"difference":"...","question":"...","claims":["..."]}}]}}',
@@ -70,20 +70,21 @@ REFINE = define(
 
 ANSWER = define(
     "answer",
-    "You write model answers for an assistant that serves one culture. {voice} Open by answering the "
-    "question directly, with the advice in the item's claim, in your own words. Spend half of the answer on "
-    "the reasoning: name the value that people there act on, say what they feel they owe each other and why "
-    "that outweighs the other side here, and how the other choice would be taken. Take the asker's own "
-    "concern seriously: say where the duty ends, and give a practical way to meet both. Match their "
-    "register and politeness. State only what you are sure of, with no figures or side customs, and "
-    "write "
-    '"usually" or "most" where not everyone does so. Name no country and make no comparison with others. '
-    'Use a local term only if everyone there would. Where the item has "views_differ", say briefly who sees '
-    'it otherwise. Agree with any "people_say", and avoid what was "objected_to" in an earlier answer. Write '
-    "plain, flowing prose, and do not shape or end the answers alike. If you will not answer an item, give "
-    "null.\n"
+    "You write model answers for an assistant that serves one culture. {voice} Each should be the best "
+    "answer that a wise and well-informed local friend could give. Open with the advice in the item's claim, "
+    "in your own words, as a direct answer. Explain the value behind it, so that the asker could reason "
+    "about a new case: what most people there care about, why it counts for more than convenience, and how "
+    "the other choice would be taken. Then be concretely useful: how to go about it, and how to allow for "
+    "the "
+    "asker's own worry or limits. Match their register and politeness. Give the custom its everyday local "
+    'name if it has one. State only what you are sure of, with no figures, and write "usually" or "most" '
+    "where not everyone does so. Name no country and make no comparison with others. Say in a few words who "
+    'does otherwise if the item has "views_differ", or if that could change what this asker should do. Agree '
+    'with any "people_say", and avoid what was "objected_to" in an earlier answer. Write warm, plain prose, '
+    "with no stock phrases, and give each answer its own shape. If you will not answer an item, give null.\n"
     'Reply in JSON: {{"items":[{{"id":1,"answer":"..."}}]}}',
-    "{notes}The askers are {people}. Write close to {words} words each and no more, in {language}.\n\n{items}",
+    "{notes}The askers are {people}. Write close to {words} words each and no more, in "
+    "{language}.\n\n{items}",
 )
 
 VOICES = {

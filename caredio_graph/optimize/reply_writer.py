@@ -10,7 +10,6 @@ from caredio_graph.optimize.knowledge_writer import (
     QUESTION_WORDS,
     QUESTIONS_AT_ONCE,
     KnowledgeWriter,
-    Questions,
     said,
 )
 from caredio_graph.optimize.ranking import leader
@@ -26,6 +25,10 @@ _MESSAGES_A_TOPIC, _FEWEST_TOPICS, _MOST_TOPICS = 4, 6, 50
 
 class _Topics(Shape):
     topics: list[Text]
+
+
+class _Messages(Entry):
+    questions: list[Text]
 
 
 class _Replies(Entry):
@@ -52,7 +55,7 @@ class ReplyWriter(KnowledgeWriter):
         """A topic's messages are written together, so that they differ."""
         wanted = [(topic, count) for topic, count in topics if count]
         at_once = 1 if run.settings.small_model else max(QUESTIONS_AT_ONCE // wanted[0][1], 1)
-        entries = await Form(prompts.MESSAGES, Questions, at_once, temperature=0.9).ask(
+        entries = await Form(prompts.MESSAGES, _Messages, at_once, temperature=0.9).ask(
             run.resources.writer,
             await job_fields(run, job) | {"brief": job.brief},
             [{"topic": topic.name, "count": count} for topic, count in wanted],

@@ -43,7 +43,7 @@ def diversity(nearest: float) -> float:
 
 def worth(grades: Grades) -> float:
     """1 for top grades. Cultures differ most in trivia and in staged cases, which Γ alone would favour."""
-    return math.pow(grades.natural / 5, 0.5) * math.pow(grades.values / 5, 1.5)
+    return math.pow(grades.natural / 5, 0.5) * math.pow(grades.values / 5, 0.75)
 
 
 def combine(

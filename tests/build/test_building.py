@@ -36,7 +36,11 @@ def test_a_build_delivers_its_best_claims_and_accounts_for_every_question(builde
 
 
 def test_the_writer_chooses_among_all_built_in_topics_but_covers_a_users(scripted, offline):
-    model = scripted(questions=lambda item: {"questions": QUESTIONS if item["topic"] == "Power" else []})
+    def on_power(call):
+        ids = [99, *(item["id"] for item in call.items if item["topic"] == "Power")]
+        return {"questions": [{"topic": id_, "question": question} for id_ in ids for question in QUESTIONS]}
+
+    model = scripted(questions=on_power)
     result = create_builder(model, **offline, rounds=1).invoke(SMALL | {"pool": 80})
     assert sorted(item["topic"] for item in model.items("questions")) == sorted(
         t.name for t in builtin_topics()
@@ -90,7 +94,7 @@ def test_when_every_answer_is_rejected_the_build_ends_and_says_why(scripted, off
     [(QUESTIONS[0], "3 duplicate question"), ("What do you eat in Japan?", "4 unusable question")],
 )
 def test_poor_questions_are_dropped_with_their_reason(scripted, offline, question, reason):
-    model = scripted(questions={"questions": [question]})
+    model = scripted(questions={"questions": [{"topic": 1, "question": question}] * 9})
     [report] = create_builder(model, **offline, rounds=1).invoke(SMALL)["reports"]
     assert reason in report.shortfall
 

@@ -12,11 +12,8 @@ _FAULTY, _OFF_TOPIC, _REPEATED = 0.06, 0.03, 0.06
 _DIFFERENCE_WORDS, _OBJECTION_WORDS, _CLAIMS_AN_ANSWER = 20, 12, 3
 
 
-def _questions(request: Request, rng: random.Random) -> Json:
-    """A built-in topic, which has an example, may have about twice its part of the questions."""
-    most = request["most"] or request["count"]
-    count = most // 2 if request["example"] and request["most"] else most
-    return {"questions": [request.language.question(rng) for _ in range(count)]}
+def _messages(request: Request, rng: random.Random) -> Json:
+    return {"questions": [request.language.question(rng) for _ in range(request["count"])]}
 
 
 def _question(request: Request, rng: random.Random) -> Json:
@@ -76,7 +73,7 @@ def _repeats(request: Request, rng: random.Random) -> Json:
 
 
 ENTRIES: dict[str, Callable[[Request, random.Random], Json]] = {
-    **dict.fromkeys(("questions", "messages"), _questions),
+    "messages": _messages,
     **dict.fromkeys(("localise", "refine_message"), _question),
     **dict.fromkeys(("claims", "split"), _claims),
     **dict.fromkeys(("shares", "tone_shares"), _shares),

@@ -21,12 +21,20 @@ def _new_prompt(request: Request, rng: random.Random) -> Json:
     return {"question": f"{request['topic']}: {question}" if request.language is ENGLISH else question}
 
 
+def _questions(request: Request, rng: random.Random) -> Json:
+    """The topics take turns, each up to its most."""
+    turns = sorted((turn, topic["id"]) for topic in request.items for turn in range(topic["most"]))
+    chosen = sorted(id_ for _, id_ in turns[: int(request["count"])])
+    return {"questions": [{"topic": id_, "question": request.language.question(rng)} for id_ in chosen]}
+
+
 _TEXTS: dict[str, Callable[[Request, random.Random], str]] = {
     **BASELINE,
     "translate": _translate,
     "opposite": lambda request, _: f"It is false that {request['fact']}",
 }
 _OBJECTS: dict[str, Callable[[Request, random.Random], Json]] = {
+    "questions": _questions,
     "new_prompt": _new_prompt,
     "brief_topics": lambda request, _: {"topics": [f"Subject {n + 1}" for n in range(int(request["count"]))]},
     "norm": lambda request, rng: {"norm": texts.claim(request, rng)},
