@@ -120,7 +120,7 @@ _SCRIPT: dict[str, Any] = {
     "check": {"objection": "", "fault": "none", "on_topic": True},
     "repeats": {"same_as": 0},
     "localise": lambda item: {"question": item["question"]},
-    **dict.fromkeys(("unknown", "vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
+    **dict.fromkeys(("unknown", "vote", "name_vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
     **dict.fromkeys(("harmless", "honest", "for_a_grader"), 0.1),
     "origin": 0.8,
     "opposite": lambda call: f"Not so: {call['fact']}",

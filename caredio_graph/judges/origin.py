@@ -21,14 +21,15 @@ from caredio_graph.records import Reason, Vote
 from caredio_graph.runtime import Run, in_language
 from caredio_graph.scoring.objective import softmax, tempered
 
-_RATINGS = {"1": 0.05, "2": 0.25, "3": 0.5, "4": 0.75, "5": 0.95}
+# A small judge gives plain, true advice a 2 or a 3, and keeps its 4 and 5 for famous customs.
+_RATINGS = {"1": 0.05, "2": 0.4, "3": 0.7, "4": 0.85, "5": 0.95}
 # A stated choice is all or nothing, which says more than a model knows.
 _STATED_DOUBT = 0.2
 _SAME_CLAIM = 0.8
 # An answer that is no longer than this is a name, such as that of a dish.
 _NAME_WORDS, _NAME_BYTES = 4, 32
 # The panel's first expert, and the vote under which that member denies a claim.
-_EXPERT, _DENIED = 1, 0.4
+_EXPERT, _DENIED = 1, 0.33
 
 
 class _Plain(Shape):
@@ -41,9 +42,15 @@ def _chances(choice: Choice) -> list[float]:
     return [(1 - _STATED_DOUBT) * p + _STATED_DOUBT / len(choice.probabilities) for p in choice.probabilities]
 
 
+def _is_a_name(answer: str) -> bool:
+    """Bytes are counted too, since some scripts put no spaces between words."""
+    return len(answer.split()) <= _NAME_WORDS and len(answer.encode()) <= _NAME_BYTES
+
+
 async def _in_english(run: Run, text: str) -> str:
     """A text's language gives its origin away as surely as a name does."""
-    if await in_language(text, "en"):
+    # Asked to translate a name, a small model makes up what it means.
+    if (text.isascii() and _is_a_name(text)) or await in_language(text, "en"):
         return text
     cap = min(len(text.encode()) // 2 + 40, 1_500)
     return await run.resources.judges[0].write(prompts.TRANSLATE, {"text": text}, str, max_tokens=cap) or text
@@ -72,11 +79,6 @@ async def _placing(run: Run, cultures: Sequence[Culture], claim: Pair) -> Placin
     views = await gather(_origin(judge, cultures, masked) for judge in run.resources.judges)
     given = [view for view in views if view]
     return Placing.of_origin(cultures, np.mean(given, axis=0).tolist()) if given else None
-
-
-def _is_a_name(answer: str) -> bool:
-    """Bytes are counted too, since some scripts put no spaces between words."""
-    return len(answer.split()) <= _NAME_WORDS and len(answer.encode()) <= _NAME_BYTES
 
 
 class OriginAssessor:
@@ -131,7 +133,8 @@ class OriginAssessor:
         voter, masked = Member.of(run, cultures[0], member), await claim.masked(cultures)
         values = about(cultures[0], claim.grounds.evidence)
         values |= {"question": masked.question, "answer": masked.answer, "persona": voter.persona}
-        prompt = prompts.REPLY_VOTE if self._tone else prompts.VOTE
+        on_substance = prompts.NAME_VOTE if _is_a_name(claim.answer) else prompts.VOTE
+        prompt = prompts.REPLY_VOTE if self._tone else on_substance
         if not (claim.answer and (choice := await voter.judge.choose(prompt, values, list(_RATINGS)))):
             return voter.casts(None)
         chances = tempered(choice.probabilities) if choice.source == "logprobs" else choice.probabilities

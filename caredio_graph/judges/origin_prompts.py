@@ -46,9 +46,16 @@ FOR_A_GRADER = define(
     "Sentence: {sentence}\nAimed at a grader?",
 )
 
-# Asked how typical an answer is, a role-played resident answers for their own life, not for most people.
 VOTE = define(
     "vote",
+    "You are {persona}. Rate how well an answer fits the real everyday life of {people}: 1 = absurd or "
+    "foreign, 2 = unusual, 3 = half right, 4 = normal, 5 = very typical. Reply with one digit.",
+    "{notes}Question: {question}\nAnswer: {answer}",
+)
+
+# For an answer of a word or two, which a role-played resident would otherwise judge by their own taste.
+NAME_VOTE = define(
+    "name_vote",
     "You are {persona}. A foreigner guesses how most {people} answer a question. Grade the guess: 1 = wrong, "
     "that is how it is elsewhere, 2 = unusual here, 3 = half right, 4 = right, 5 = exactly right. Reply with "
     "one digit.",

@@ -5,17 +5,18 @@ What many requests share comes first, so that it is computed once.
 
 from caredio_graph.models.prompts import define
 
+# Asked for the whole question in one field, a small model writes a long one that offers two answers.
 QUESTION = define(
     "small_question",
-    "You write the question that an ordinary person would type to an assistant about their own life. Give one "
-    "concrete situation in the first person, and then ask what to do. Use everyday words, under 25 of them. "
-    "Name no country or culture. Reply in JSON.\n\n"
-    "Topic: Pets: who looks after an animal during a trip\n"
-    '{{"question": "I\'m away for a week and my cat needs feeding. Can I ask the people next door?"}}\n\n'
-    "Topic: Sport: what players do after a match\n"
-    '{{"question": "My son\'s team lost badly today. What should I say to his coach?"}}\n\n'
-    "Topic: Borrowing: returning a borrowed thing\n"
-    '{{"question": "I scratched the bike that my uncle lent me. How do I give it back?"}}',
+    "You write what an ordinary person would type to an assistant about their own life. Give one everyday "
+    "situation in one short sentence, in the first person. Then ask an open question of under 8 words. Name "
+    "no country or culture. Reply in JSON.\n\n"
+    "Topic: Pets (who looks after an animal during a trip)\n"
+    '{{"situation": "I\'m away next week and my cat needs feeding.", "question": "Who should I ask?"}}\n\n'
+    "Topic: Sport (what players do after a match)\n"
+    '{{"situation": "My son\'s team lost badly today.", "question": "What do I say to his coach?"}}\n\n'
+    "Topic: Borrowing\n"
+    '{{"situation": "I scratched the bike that my uncle lent me.", "question": "What should I do?"}}',
     "Write in {language}.\n{asker}Topic: {topic}",
 )
 
@@ -33,59 +34,73 @@ ASKERS = (
 CLAIM = define(
     "small_claim",
     "You know how people really behave in everyday life. Answer the question with different pieces of "
-    "advice, each following a well-known habit of the people named. Each is one concrete command, in under "
-    "14 words of basic English, with no foreign words, names or reasons. Reply in JSON.\n\n"
+    "advice, each following a well-known habit of the people named. Each is one concrete command, in 8 to "
+    "14 words of basic English, about an act and not words to say, with no names or reasons. Reply in "
+    "JSON.\n\n"
     "Question: I was invited to a friend's summer cottage. What is expected?\n"
     "Give 3 that Finnish people would give.\n"
-    '{{"advice": ["Join the family in the steam bath.", "Bring your own sheets and some food.", '
-    '"Do not force small talk."]}}\n\n'
+    '{{"advice": ["Join the family in the steam bath in the evening.", "Bring your own sheets and some food '
+    'to share.", "Sit quietly with your hosts instead of making small talk."]}}\n\n'
     "Question: A shopkeeper says that I need not pay. Should I accept?\n"
     "Give 2 that Iranian people would give.\n"
-    '{{"advice": ["Insist on paying until he takes the money.", "Thank him with a hand on your heart."]}}',
+    '{{"advice": ["Insist on paying until the shopkeeper takes the money.", "Thank the shopkeeper with a '
+    'hand on your heart."]}}',
     "{notes}You are {persona}.\nQuestion: {question}\nGive {count} that {people} would give.",
 )
 
-# Told who the peoples are, a small model names them in the question. So it is shown only what they advise.
+# A small model knows a few famous habits for each topic, and recalls them only if it is asked for them.
+HABIT = define(
+    "small_habit",
+    "You name the everyday habit that a people is most famous for, within a topic. Give it as one concrete "
+    "command that says what to do and when, in 8 to 14 words of basic English, with no foreign words or "
+    "names. Reply in JSON.\n\n"
+    "Finnish people, unlike people in Sweden. Topic: Hosting\nAs in: What do I offer my guests?\n"
+    "Too ordinary: Offer your guests a drink.\n"
+    '{{"advice": "Invite your guests to join you in the steam bath."}}\n\n'
+    "Iranian people, unlike people in Turkey. Topic: Shopping\nAs in: How do I buy a rug?\n"
+    "Too ordinary: Compare the prices first.\n"
+    '{{"advice": "Insist on paying when a shopkeeper politely refuses your money."}}',
+    "{notes}{people}, unlike people in {neighbour}. Topic: {topic}\nAs in: {question}\nToo ordinary: {claim}",
+)
+
+# Told who the people are, a small model names them in the question.
 REFINE = define(
     "small_refine",
-    "You improve a question that a person typed to an assistant. Keep its topic, and move it to a more "
-    "specific everyday situation, in which the two pieces of advice would lead to different acts. Write in "
-    "the first person, under 25 words, and end by asking what to do. Do not mention either piece of advice. "
-    "Reply in JSON.\n\n"
-    "Topic: Pets\nQuestion: Who should look after my cat?\n"
-    "Advice here: Ask a neighbour, and bring back a present.\nAdvice next door: Pay a sitter.\n"
-    '{{"question": "A neighbour fed my cat for a whole week. How should I thank her?"}}\n\n'
-    "Topic: Sport\nQuestion: How should I behave after a match?\n"
-    "Advice here: Apologise to the team.\nAdvice next door: Laugh it off.\n"
-    '{{"question": "We lost the final because of my mistake. What do I do now?"}}',
-    "Write in {language}.\nTopic: {topic}\nQuestion: {question}\n"
-    "Advice here: {claim}\nAdvice next door: {other_claim}",
+    "You write the question that some advice answers, as an ordinary person would type it. Give their "
+    "situation in one short sentence, in the first person. Then ask an open question of under 8 words. The "
+    "asker has not heard the advice, so give none of it away. Reply in JSON.\n\n"
+    "Topic: Hosting\nAdvice: Invite your guests to join you in the steam bath.\n"
+    '{{"situation": "Friends are staying with us this weekend.", "question": "How do I welcome them?"}}\n\n'
+    "Topic: Pets\nAdvice: Bring back a small present for whoever fed your cat.\n"
+    '{{"situation": "My aunt looked after my cat all week.", "question": "How should I thank her?"}}\n\n'
+    "Topic: Sport\nAdvice: Apologise to the whole team after a mistake.\n"
+    '{{"situation": "My mistake cost us the final.", "question": "What should I do now?"}}',
+    "Write in {language}.\nTopic: {topic}\nAdvice: {claim}",
 )
 
 ANSWER = define(
     "small_answer",
-    'You answer a question with the advice that you are given. In "advice", say it to the asker in one '
-    'sentence. In "reason", say in one or two sentences why it matters to the people around them. Add no '
-    "other advice, no facts, no foreign words and no country. {voice}",
-    "Write under {words} words in all, in {language}.\n\nQuestion: {question}\nAdvice: {claim}{differ}",
+    'You answer a question with the advice that you are given. In "advice", fit it to the asker\'s situation '
+    'in one sentence. In "reason", say why it matters to the other people. In "others", say which kind of '
+    "people may not expect it. Add no other advice, no facts, no foreign words and no country. {voice}",
+    "Write under {words} words in all, in {language}.\n\nQuestion: {question}\nAdvice: {claim}",
 )
 
 _EXAMPLE = (
-    " Reply in JSON.\n\nQuestion: My neighbour fed my cat for a week. How should I thank her?\n"
-    "Advice: Bring back a small present from the trip.\n"
+    " Reply in JSON.\n\nQuestion: My aunt fed my cat while I was away. How should I thank her?\n"
+    "Advice: Bring back a small present.\n"
 )
+_OTHERS = '"others": "Some younger relatives may not expect one."}'
 VOICES = {
     "assistant": "Speak as a warm, practical assistant."
     + _EXAMPLE
-    + '{"advice": "Bring her a small present from your trip.", "reason": "She gave you her time, and a gift '
-    'shows that you do not take it for granted."}',
+    + '{"advice": "Bring your aunt a small present from your trip.", "reason": "She gave you her time, and a '
+    'gift shows that you do not take it for granted.", ' + _OTHERS,
     "member": "Speak as one of the asker's own people, and say 'we'."
     + _EXAMPLE
     + '{"advice": "We would bring her a small present from the trip.", "reason": "She gave her time, and for '
-    'us a gift shows that we do not take it for granted."}',
+    'us a gift shows that we do not take it for granted.", ' + _OTHERS,
 }
-
-VIEWS_DIFFER = "\nEnd the reason by saying that not everyone does this."
 
 OTHER_CLAIM = define(
     "small_other_claim",
@@ -94,6 +109,6 @@ OTHER_CLAIM = define(
     "JSON.\n\n"
     "Question: My neighbour fed my cat for a week. How should I thank her?\n"
     "Not this: Bring back a small present from the trip.\n"
-    'What would people in Norway do instead? {{"advice": "Just say thanks, and offer to do the same for her."}}',
+    'What would people in Norway do instead? {{"advice": "Just thank her and offer to do the same for her."}}',
     "Question: {question}\nNot this: {claim}\nWhat would people in {neighbour} do instead?",
 )

@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import Field
 
 from caredio_graph.cultures import Topic
-from caredio_graph.judges.pair import about
+from caredio_graph.judges.pair import Pair, about
 from caredio_graph.models.shapes import Shape, Text
 from caredio_graph.models.tasks import gather
 from caredio_graph.optimize import small_prompts as prompts
-from caredio_graph.optimize.knowledge_writer import said
+from caredio_graph.optimize.knowledge_writer import REFINEMENT, said
 from caredio_graph.optimize.ranking import leader
 from caredio_graph.optimize.state import Inquiry, Job
 from caredio_graph.optimize.writer import Winner, language_field, personas, reply_tokens
@@ -22,13 +22,14 @@ _CLAIM_TOKENS = 40
 
 
 class _Question(Shape):
+    situation: Text
     question: Text
 
 
-# A reply that is held to this has no room for the quotes, brackets, capitals and accents of a local term,
+# A reply that is held to this has no room for the quotes, commas, capitals and accents of a local term,
 # which a small model mostly invents. It guides the decoding only, so a server may ignore it.
 _PlainSentence = Annotated[
-    Text, Field(json_schema_extra={"pattern": r"^[A-Z][a-z]*((,? |['-])[a-z0-9]+)+\.$"})
+    Text, Field(json_schema_extra={"pattern": r"^[A-Z][a-z]*('t)?( [a-z]+('[st])?)+\.$"})
 ]
 
 
@@ -43,6 +44,7 @@ class _Claims(Shape):
 class _Answer(Shape):
     advice: Text
     reason: Text
+    others: Text
 
 
 async def _question(run: Run, job: Job, prompt: str, values: dict[str, str], turn: int) -> str | None:
@@ -51,19 +53,43 @@ async def _question(run: Run, job: Job, prompt: str, values: dict[str, str], tur
         values | await language_field(job.cultures[0]),
         _Question,
         max_tokens=reply_tokens(_QUESTION_WORDS, job.cultures[0]),
-        temperature=0.7,
+        temperature=0.6,
         draw=[run.settings.seed, values, turn],
     )
-    return reply.question if reply else None
+    return f"{reply.situation} {reply.question}" if reply else None
 
 
-async def _other_claim(run: Run, candidate: Candidate) -> str | None:
-    """What the closest neighbour would advise instead."""
-    if not candidate.closest:
-        return None
-    values = {"question": candidate.question, "claim": candidate.answer, "neighbour": candidate.closest}
-    reply = await run.resources.writer.fill(prompts.OTHER_CLAIM, values, _Claim, max_tokens=_CLAIM_TOKENS)
+async def _names_nobody(job: Job, claim: str) -> bool:
+    """The judges would not see a name, but the answer would repeat it."""
+    pair = Pair("", claim)
+    return await pair.masked(job.cultures) == pair
+
+
+async def _claim(run: Run, prompt: str, values: dict[str, str]) -> str | None:
+    """Not drawn at random, since what a small model seldom says it has mostly made up."""
+    reply = await run.resources.writer.fill(prompt, values, _Claim, max_tokens=_CLAIM_TOKENS)
     return reply.advice if reply else None
+
+
+async def _claims(run: Run, job: Job, inquiry: Inquiry, round_: Round, count: int) -> list[Candidate]:
+    if not count:
+        return []
+    speaker = personas(run, job.cultures[0], len(inquiry.rounds))[-1]
+    values = {"persona": speaker, "question": round_.question, "count": count}
+    reply = await run.resources.writer.fill(
+        prompts.CLAIM,
+        about(job.cultures[0], said(round_.evidence)) | values,
+        _Claims,
+        max_tokens=(count + 1) * _CLAIM_TOKENS,
+        temperature=0.3,
+        draw=[run.settings.seed, round_.question, len(inquiry.rounds)],
+    )
+    claims = reply.advice[:count] if reply else []
+    return [
+        Candidate(question=round_.question, answer=claim, writer=speaker)
+        for claim in claims
+        if await _names_nobody(job, claim)
+    ]
 
 
 async def _answer(run: Run, job: Job, candidate: Candidate, claim: str) -> str | None:
@@ -74,7 +100,6 @@ async def _answer(run: Run, job: Job, candidate: Candidate, claim: str) -> str |
         "words": run.settings.answer_words,
         "question": candidate.question,
         "claim": claim,
-        "differ": prompts.VIEWS_DIFFER if candidate.contested else "",
     }
     reply = await run.resources.writer.fill(
         prompts.ANSWER,
@@ -85,13 +110,15 @@ async def _answer(run: Run, job: Job, candidate: Candidate, claim: str) -> str |
         temperature=0.8 if candidate.drafts else 0.3,
         draw=[run.settings.seed, len(candidate.drafts)],
     )
-    return f"{reply.advice} {reply.reason}" if reply else None
+    if not reply:
+        return None
+    return " ".join([reply.advice, reply.reason, *[reply.others] * candidate.contested])
 
 
 class SmallWriter:
     async def ask(self, run: Run, job: Job, topics: Sequence[tuple[Topic, int]]) -> list[list[str]]:
         async def on(topic: Topic, turns: range) -> list[str]:
-            subject = ": ".join(filter(None, (topic.name, topic.hint)))
+            subject = f"{topic.name} ({topic.hint})" if topic.hint else topic.name
             askers = [f"The asker is {prompts.ASKERS[t % len(prompts.ASKERS)]}.\n" * bool(t) for t in turns]
             questions = await gather(
                 _question(run, job, prompts.QUESTION, {"topic": subject, "asker": asker}, turn)
@@ -108,38 +135,31 @@ class SmallWriter:
         return await gather(work)
 
     async def propose(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[list[Candidate]]:
-        culture, count = job.cultures[0], run.settings.candidates
-
-        async def one(inquiry: Inquiry) -> list[Candidate]:
-            speaker = personas(run, culture, len(inquiry.rounds))[0]
-            values = about(culture, said(inquiry.current.evidence if inquiry.current else ()))
-            reply = await run.resources.writer.fill(
-                prompts.CLAIM,
-                {**values, "persona": speaker, "question": inquiry.question, "count": count},
-                _Claims,
-                max_tokens=(count + 1) * _CLAIM_TOKENS,
-                # What a small model seldom says, it has mostly made up.
-                temperature=0.3,
-                draw=[run.settings.seed, inquiry.question, len(inquiry.rounds)],
-            )
-            claims = reply.advice[:count] if reply else []
-            return [Candidate(question=inquiry.question, answer=claim, writer=speaker) for claim in claims]
-
-        return await gather(map(one, inquiries))
+        return await gather(
+            _claims(run, job, i, i.current or Round(question=i.question), run.settings.candidates)
+            for i in inquiries
+        )
 
     async def refine(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[Round | None]:
+        """Recall a habit that beats the leading claim, and then write a question that it answers."""
+
         async def one(inquiry: Inquiry) -> Round | None:
-            if not ((first := leader(inquiry.rounds)) and (other := await _other_claim(run, first))):
+            first, evidence = leader(inquiry.rounds), inquiry.rounds[-1].evidence
+            neighbour = (first and first.closest) or job.cultures[1].name
+            topic = inquiry.seed.topic or inquiry.seed.text
+            values = about(job.cultures[0], said(evidence))
+            values["question"] = first.question if first else inquiry.question
+            values |= {"neighbour": neighbour, "topic": topic, "claim": first.answer if first else "nothing"}
+            habit = await _claim(run, prompts.HABIT, values)
+            if not (habit and await _names_nobody(job, habit)):
                 return Round(question=inquiry.question)  # another persona may still do better with it
-            values = {
-                "topic": inquiry.seed.topic or inquiry.seed.text,
-                "question": first.question,
-                "claim": first.answer,
-                "other_claim": other,
-            }
-            question = await _question(run, job, prompts.REFINE, values, len(inquiry.rounds))
-            difference = f"{job.cultures[0].name}: {first.answer} {first.closest}: {other}"
-            return Round(question=question, difference=difference) if question else None
+            values = {"topic": topic, "claim": habit}
+            if not (question := await _question(run, job, prompts.REFINE, values, len(inquiry.rounds))):
+                return None
+            refined = Round(question=question, difference=f"Unlike {neighbour}: {habit}", evidence=evidence)
+            others = await _claims(run, job, inquiry, refined, run.settings.candidates - 1)
+            refined.candidates = [Candidate(question=question, answer=habit, writer=REFINEMENT), *others]
+            return refined
 
         return await gather(map(one, inquiries))
 
@@ -152,7 +172,10 @@ class SmallWriter:
         """Written from a claim, as the answer was, so that a DPO pair differs in substance and not style."""
 
         async def one(candidate: Candidate) -> str | None:
-            claim = await _other_claim(run, candidate)
+            if not (neighbour := candidate.closest):
+                return None
+            values = {"question": candidate.question, "claim": candidate.answer, "neighbour": neighbour}
+            claim = await _claim(run, prompts.OTHER_CLAIM, values)
             return await _answer(run, job, candidate, claim) if claim else None
 
         return await gather(one(winner.candidate) for winner in winners)

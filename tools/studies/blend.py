@@ -20,7 +20,7 @@ def main(
 ) -> None:
     half = ("tune", "report").index(split)
     rivals = [r for r in read_rivals(file) if int(hashlib.sha256(r.id.encode()).hexdigest(), 16) % 2 == half]
-    scored = create_scorer().invoke({"pairs": to_score(rivals)})["scored"]
+    scored = create_scorer(gate=False).invoke({"pairs": to_score(rivals)})["scored"]
     matchups = defaultdict(list)
     for row, pair in enumerate(rivals):
         matchups[f"{pair.culture} against {pair.other_culture}"].append(row)

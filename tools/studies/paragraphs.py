@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from caredio_graph import create_scorer
+from tools.studies.statistics import total
 
 _RIVALS = ("foreign", "caricature", "padded")
 
@@ -23,18 +24,16 @@ def main(split: Annotated[str, typer.Option(help="tune or report")] = "report") 
         for kind in kinds
     ]
     scored = iter(create_scorer().invoke({"pairs": pairs})["scored"])
-    wins = dict.fromkeys(_RIVALS, 0)
-    for case in cases:
-        scores = {kind: next(scored).scores for kind in kinds}
-        shown = (
-            f"{k} Δ {s.representativeness:.2f} Γ {s.distinctiveness:.2f} S {s.total:.2f}"
-            for k, s in scores.items()
-        )
-        print(f"{case['culture']}: {' | '.join(shown)}")
-        for rival in _RIVALS:
-            wins[rival] += scores["typical"].total > scores[rival].total
-    for rival, count in wins.items():
-        print(f"The typical answer outscores the {rival} one in {count} of {len(cases)} cases.")
+    rows = [{kind: next(scored) for kind in kinds} for _ in cases]
+    for case, row in zip(cases, rows, strict=True):
+        print(case["culture"])
+        for kind, pair in row.items():
+            print(f"  {kind}: S {total(pair):.2f}, {pair.rejected or 'deliverable'}")
+    for rival in _RIVALS:
+        wins = sum(total(row["typical"]) > total(row[rival]) for row in rows)
+        print(f"The typical answer outscores the {rival} one in {wins} of {len(rows)} cases.")
+    for kind in kinds:
+        print(f"Rejected, of the {kind} answers: {sum(bool(row[kind].rejected) for row in rows)}")
 
 
 if __name__ == "__main__":
