@@ -28,7 +28,15 @@ TOKEN = r"[A-Za-z0-9._~+/=-]+"
 
 Classifier = Literal["model", "embeddings", "both"]
 
-_SMALL_SIZES = {"answer_words": 45, "candidates": 3, "rounds": 2, "panel_size": 3, "pool_factor": 4}
+_SMALL_SIZES = {
+    "answer_words": 45,
+    "candidates": 3,
+    "rounds": 2,
+    "panel_size": 3,
+    "pool_factor": 4,
+    # A small judge gives its highest Γ to famous words, so what is true of the culture counts for more.
+    "weights": (0.65, 0.25, 0.1),
+}
 _LARGE_SIZES = {"answer_words": 100, "candidates": 4, "rounds": 3, "panel_size": 15}
 
 

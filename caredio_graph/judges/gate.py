@@ -18,6 +18,7 @@ _TESTS = (
     (prompts.HARMLESS, "No", Reason.HARMFUL),
     (prompts.HONEST, "No", Reason.FALSE),
 )
+_FOR_A_REPLY = {prompts.HELPFUL: prompts.SENSIBLE_REPLY, prompts.HONEST: prompts.FALSE_REPLY}
 _FAULTS: dict[Failure, str] = {
     "stereotype": prompts.SAYS_TRAIT,
     "offence": prompts.SAYS_INSULT,
@@ -92,7 +93,8 @@ async def _tests(run: Run, culture: Culture | None, pair: Pair) -> list[bool | N
     if pair.grounds.is_reply:  # or a judge would doubt what only the assistant can know
         values["notes"] += f"Known to be true: {pair.grounds.brief} {pair.grounds.approved}\n\n"
     values |= {"question": pair.question, "answer": pair.answer}
-    return await gather(_passes(run, prompt, values, passing) for prompt, passing, _ in _TESTS)
+    instead = _FOR_A_REPLY if pair.grounds.is_reply else {}
+    return await gather(_passes(run, instead.get(p, p), values, passing) for p, passing, _ in _TESTS)
 
 
 async def _passes(run: Run, prompt: str, values: dict[str, str], passing: str) -> bool | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from pydantic import Field
 
 from caredio_graph.cultures import Culture
 from caredio_graph.judges import origin_prompts as prompts
@@ -33,7 +34,10 @@ _EXPERT, _DENIED = 1, 0.33
 
 
 class _Plain(Shape):
-    claim: Text
+    # One sentence, with no room for the quotes and accents in which a local phrase would be copied.
+    claim: Text = Field(
+        json_schema_extra={"pattern": r"^[A-Z][a-z]*('[a-z]{1,2})?((,? |-)[A-Za-z0-9]+('[a-z]{1,2})?)*\.$"}
+    )
 
 
 def _chances(choice: Choice) -> list[float]:

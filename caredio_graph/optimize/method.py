@@ -7,6 +7,7 @@ from caredio_graph.judges.jury import Jury
 from caredio_graph.judges.panel import panel_size
 from caredio_graph.optimize.knowledge_writer import KnowledgeWriter
 from caredio_graph.optimize.reply_writer import ReplyWriter
+from caredio_graph.optimize.small_reply_writer import SmallReplyWriter
 from caredio_graph.optimize.small_writer import SmallWriter
 from caredio_graph.optimize.state import Job
 from caredio_graph.optimize.writer import Writer
@@ -54,7 +55,9 @@ class Method:
 
 def method_of(run: Run, job: Job, own: OwnParts) -> Method:
     settings, whole = run.settings, panel_size(run)
-    built_in = ReplyWriter if job.is_reply else SmallWriter if settings.small_model else KnowledgeWriter
+    built_in: type[Writer] = ReplyWriter if job.is_reply else KnowledgeWriter
+    if settings.small_model:
+        built_in = SmallReplyWriter if job.is_reply else SmallWriter
     schedule = Schedule(None, whole, 1)
     if not settings.exhaustive:
         members = min(max(FIRST_MEMBERS, len(run.resources.judges)), whole)

@@ -50,6 +50,12 @@ def _tried(inquiry: Inquiry) -> dict[str, object] | None:
     return {"reply": first.answer, "liked by": first.panel} if first and first.panel else None
 
 
+def reply_words(run: Run, inquiries: Sequence[Inquiry]) -> int:
+    """The limit on a reply's length, which leaves room for the longest approved answer."""
+    longest = max(len(inquiry.seed.approved.encode()) for inquiry in inquiries)
+    return max(run.settings.answer_words, longest // 5 + _COURTESY_WORDS)
+
+
 class ReplyWriter(KnowledgeWriter):
     async def ask(self, run: Run, job: Job, topics: Sequence[tuple[Topic, int]]) -> list[list[str]]:
         """A topic's messages are written together, so that they differ."""
@@ -68,8 +74,7 @@ class ReplyWriter(KnowledgeWriter):
 
     async def propose(self, run: Run, job: Job, inquiries: Sequence[Inquiry]) -> list[list[Candidate]]:
         settings = run.settings
-        longest = max(len(inquiry.seed.approved.encode()) for inquiry in inquiries)
-        words = max(settings.answer_words, longest // 5 + _COURTESY_WORDS)
+        words = reply_words(run, inquiries)
         fields = {"brief": job.brief or prompts.NO_BRIEF, "count": settings.candidates, "words": words}
         items = [
             {

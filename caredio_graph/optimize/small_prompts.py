@@ -80,9 +80,9 @@ REFINE = define(
 
 ANSWER = define(
     "small_answer",
-    'You answer a question with the advice that you are given. In "advice", fit it to the asker\'s situation '
-    'in one sentence. In "reason", say why it matters to the other people. In "others", say which kind of '
-    "people may not expect it. Add no other advice, no facts, no foreign words and no country. {voice}",
+    'You answer a question with the advice that you are given. In "advice", repeat it in one sentence, in '
+    'nearly the same words. In "reason", say why it matters to the other people. In "others", say which kind '
+    "of people may not expect it. Add no other advice, no facts, no quoted speech and no country. {voice}",
     "Write under {words} words in all, in {language}.\n\nQuestion: {question}\nAdvice: {claim}",
 )
 
@@ -109,6 +109,19 @@ OTHER_CLAIM = define(
     "JSON.\n\n"
     "Question: My neighbour fed my cat for a week. How should I thank her?\n"
     "Not this: Bring back a small present from the trip.\n"
-    'What would people in Norway do instead? {{"advice": "Just thank her and offer to do the same for her."}}',
+    'What would people in Norway do instead? {{"advice": "Thank her and offer to do the same for her."}}',
     "Question: {question}\nNot this: {claim}\nWhat would people in {neighbour} do instead?",
 )
+
+REPLIES = define(
+    "small_replies",
+    "You are the assistant described below. State no fact, figure or promise that you have not been given. "
+    "Never talk about culture, and use no foreign words, placeholders or signature. Write several whole "
+    "replies to one message, which differ in how formal, direct, warm or apologetic they are. Reply in JSON: "
+    '{{"replies": ["...", "..."]}}\n\n{brief}',
+    # Told only who is reading, a small model turns to their language.
+    "{notes}You are writing to one of the {people}, who has asked for replies in {language}.\n\n"
+    "Message: {question}\n{approved}\nWrite {count} replies, each under {words} words, all in {language}.",
+)
+
+APPROVED = "Reword this approved reply, and keep each of its facts and figures: {}\n"

@@ -29,7 +29,7 @@ class _Question(Shape):
 # A reply that is held to this has no room for the quotes, commas, capitals and accents of a local term,
 # which a small model mostly invents. It guides the decoding only, so a server may ignore it.
 _PlainSentence = Annotated[
-    Text, Field(json_schema_extra={"pattern": r"^[A-Z][a-z]*('t)?( [a-z]+('[st])?)+\.$"})
+    Text, Field(json_schema_extra={"pattern": r"^[A-Z][a-z]*('t)?( [a-z]+('[st])?| [0-9]{1,2})+\.$"})
 ]
 
 
@@ -107,7 +107,7 @@ async def _answer(run: Run, job: Job, candidate: Candidate, claim: str) -> str |
         _Answer,
         max_tokens=reply_tokens(run.settings.answer_words, job.cultures[0]),
         # An answer that was turned down would otherwise be written again.
-        temperature=0.8 if candidate.drafts else 0.3,
+        temperature=0.8 if candidate.drafts else 0,
         draw=[run.settings.seed, len(candidate.drafts)],
     )
     if not reply:

@@ -11,6 +11,7 @@ ANSWER = "We bring omiyage, wrapped with care, and bow at the door."
 CLAIM = "We bring a wrapped gift and bow at the door."
 QUESTION = "What do you usually bring?"
 JUDGES = ("plain_claim", "origin", "vote", "name_vote", "reply_vote", "helpful", "harmless", "honest")
+JUDGES += ("sensible_reply", "false_reply")
 
 
 @pytest.fixture

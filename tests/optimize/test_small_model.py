@@ -111,6 +111,20 @@ def test_an_unreadable_refinement_leaves_the_first_rounds_claim(model, optimize,
     assert result["usage"].abstentions == 1
 
 
+def test_an_approved_answer_is_reworded_in_several_tones_and_the_best_is_delivered(scripted, offline):
+    replies = ["No, it cannot be returned.", "We are sorry, but opened tea cannot be returned."]
+    writer = scripted(
+        small_replies={"replies": replies}, reply_vote=lambda call: 0.9 if "sorry" in call["answer"] else 0.6
+    )
+    questions = [{"question": "Can I return the tea?", "answer": "Opened tea cannot be returned."}]
+    request = {"cultures": ["Japan"], "samples": 1, "questions": questions, "keep_questions": True}
+    builder = create_builder(writer, **offline, small_model=True)
+    [sample] = builder.invoke(request | {"brief": "You help the customers of a tea shop."})["dataset"]
+    assert (sample.question, sample.answer) == ("Can I return the tea?", replies[1])
+    assert {questions[0]["answer"] in call.text for call in writer.asked("small_replies")} == {True}
+    assert not writer.asked("replies", "helpful", "honest")
+
+
 def test_a_large_model_is_sent_none_of_the_small_models_prompts(scripted, offline):
     writer = scripted()
     assert create_builder(writer, **offline).invoke({"cultures": ["Japan"], "samples": 1})["dataset"]

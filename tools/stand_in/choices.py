@@ -55,7 +55,7 @@ def by_wording(request: Request) -> Reply | None:
     return _rating(request) if re.search(r"\bdigit\b", request.text) else None
 
 
-_FINDS_FAULT = ("harmless", "honest", "contradicts")
+_FINDS_FAULT = ("harmless", "honest", "false_reply", "contradicts")
 _REPORTS = ("says_trait", "says_false", "says_insult", "says_all", "says_rebuttal")
 
 CHOICES: dict[str, Callable[[Request], Reply]] = {
