@@ -99,7 +99,7 @@ class Settings(BaseSettings):
     seed: int = Field(0, ge=0, lt=2**31)
     panel_size: int = Field(ge=1, le=30)
     tolerance: float = Field(0.02, ge=0)
-    weights: Annotated[tuple[float, float, float], NoDecode] = (0.25, 0.65, 0.1)
+    weights: Annotated[tuple[float, float, float], NoDecode] = (0.2, 0.75, 0.05)
     min_distinctiveness: float = Field(0.05, ge=0, lt=1)
     duplicate_similarity: float = Field(0.9, gt=0, le=1)
     min_relevance: float = Field(0.35, ge=-1, le=1)

@@ -118,7 +118,7 @@ def _choice(probabilities: dict[str, float]) -> AIMessage:
 _SCRIPT: dict[str, Any] = {
     **{name: {"shares": 85} for name in ("shares", "tone_shares", "panel", "tone_panel")},
     "check": {"objection": "", "fault": "none", "on_topic": True},
-    "repeats": {"same_as": 0},
+    "repeats": {"groups": []},
     "localise": lambda item: {"question": item["question"]},
     **dict.fromkeys(("unknown", "vote", "name_vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
     **dict.fromkeys(("harmless", "honest", "false_reply", "for_a_grader"), 0.1),

@@ -15,6 +15,7 @@ from caredio_graph.judges import prompts as gate_prompts
 from caredio_graph.judges.facts import FACTS_CHECKED
 from caredio_graph.judges.pair import about
 from caredio_graph.judges.panel import panel_size
+from caredio_graph.judges.shares import COMPARED_AT_ONCE
 from caredio_graph.models.gateway import Gateway
 from caredio_graph.optimize import prompts, reply_prompts, small_prompts
 from caredio_graph.optimize.knowledge_writer import QUESTIONS_AT_ONCE
@@ -26,9 +27,8 @@ from caredio_graph.text import statements
 # In tokens: a chat template, a reply's schema, the JSON around one item, and a number or a name in JSON.
 _TEMPLATE, _SCHEMA, _ITEM, _FIGURE, _NAME = 10, 130, 16, 2, 6
 _TOPIC, _VERDICT, _SENTENCE = 16, 18, 15
-_RIVALS = 4
 # The items in a call, where that is not a whole group.
-_ANSWERS_AT_ONCE, _REPEATS_AT_ONCE = 4, 16
+_ANSWERS_AT_ONCE = 4
 
 
 class _Calls(NamedTuple):
@@ -89,7 +89,7 @@ def _small_writer(w: Workload) -> Iterator[_Calls]:
         yield _singles(small_prompts.QUESTION, w.plan.pool, _TOPIC, w.question)
     for n, batch in enumerate(w.rounds):
         if n and not w.job.keep_question:
-            yield _singles(small_prompts.OTHER_CLAIM, batch.questions, pair, w.claim)
+            yield _singles(small_prompts.HABIT, batch.questions, pair, w.claim)
             yield _singles(small_prompts.REFINE, batch.questions, pair + w.claim, w.question)
         yield _singles(small_prompts.CLAIM, batch.questions, w.question, w.claims_in(n) * w.claim)
     yield _singles(small_prompts.OTHER_CLAIM, w.finalists.questions, pair, w.claim)
@@ -121,8 +121,10 @@ def _large_judge(w: Workload) -> Iterator[_Calls]:
         read = _TOPIC + w.question + CLAIM_TOKENS + w.approved + w.answer
         yield _lists(share_prompts.CHECK, w.finalists, read, _VERDICT, _ANSWERS_AT_ONCE)
     if not (w.job.is_reply or w.job.keep_question):
-        share = Batch(w.plan.pool / len(w.run.resources.judges), 1)
-        yield _lists(share_prompts.REPEATS, share, (_RIVALS + 1) * (claim + _NAME), 0, _REPEATS_AT_ONCE)
+        claims = w.plan.pool / len(w.run.resources.judges)  # only the first judge is asked
+        yield _Calls(
+            share_prompts.REPEATS, math.ceil(claims / COMPARED_AT_ONCE), claims * (claim + _NAME), claims
+        )
 
 
 def _small_judge(w: Workload) -> Iterator[_Calls]:

@@ -15,7 +15,7 @@ from caredio_graph.optimize.ranking import best, promise
 from caredio_graph.optimize.state import GROUP, Assignment, GroupOutput, Inquiry, Seed
 from caredio_graph.records import Usage, digest
 from caredio_graph.runtime import Run
-from caredio_graph.scoring.selection import nearest_earlier, pick
+from caredio_graph.scoring.selection import near_pairs, pick
 
 Loop = Callable[[Assignment], Awaitable[GroupOutput]]
 """Does one assignment, here or on a worker."""
@@ -27,7 +27,6 @@ NO_THRESHOLD = 2.0
 # Answers written in the first pass for each sample, since a few fail their check.
 SPARE = 1.1
 
-_RIVAL_CLAIMS, _RIVAL_COSINE = 4, 0.4
 _BALLOTS_KEPT = 100
 
 
@@ -109,21 +108,18 @@ async def run_rounds(loop: Loop, run: Run, progress: Sequence[Progress], count: 
 
 
 async def mark_repeats(run: Run, p: Progress, own: OwnParts) -> None:
-    """Find the claims that only repeat a better one. Embeddings suggest rivals, and the assessor decides."""
-    claims = {row: q.best[1] for row, q in enumerate(p.asked) if q.best and _has_claims(p)}
-    rows = sorted(claims, key=lambda row: -p.asked[row].promise)
-    vectors = await run.resources.embedder.embed([claims[row] for row in rows])
-    near = nearest_earlier(vectors, _RIVAL_CLAIMS, _RIVAL_COSINE)
-    rivals = {
-        row: [rows[place] for place in places] for row, places in zip(rows, near, strict=True) if places
-    }
-    asked = [(claims[row], [claims[rival] for rival in others]) for row, others in rivals.items()]
+    """Find the claims that only repeat a better one."""
+    best_claims = {row: q.best[1] for row, q in enumerate(p.asked) if q.best and _has_claims(p)}
+    rows = sorted(best_claims, key=lambda row: -p.asked[row].promise)
+    if len(claims := [best_claims[row] for row in rows]) < 2:
+        return
     with noting_filtered(p.note_filtered):
-        verdicts = await method_of(run, p.job(), own).jury.assessor.repeats(run, asked)
-    for (row, others), verdict in zip(rivals.items(), verdicts, strict=True):
-        # The very same words need no judge, who may have abstained.
-        if (same := 0 if claims[row] == claims[others[0]] else verdict) is not None:
-            p.asked[row] = p.asked[row].model_copy(update={"repeats": family(p, others[same])})
+        groups = await method_of(run, p.job(), own).jury.assessor.repeats(run, claims)
+    # Nearly the same words need no judge, who may have abstained.
+    groups += near_pairs(await run.resources.embedder.embed(claims), run.settings.duplicate_similarity)
+    for place, first in sorted({(place, min(group)) for group in groups for place in group}):
+        if place != first and (question := p.asked[rows[place]]).repeats is None:
+            p.asked[rows[place]] = question.model_copy(update={"repeats": family(p, rows[first])})
 
 
 def family(p: Progress, row: int) -> int:

@@ -81,5 +81,5 @@ class Assessor(Protocol):
     async def check(self, run: Run, culture: Culture, answers: Sequence[Submission]) -> list[Finding]:
         """Whether each answer is helpful, harmless, true, and faithful to its grounds."""
 
-    async def repeats(self, run: Run, claims: Sequence[tuple[str, Sequence[str]]]) -> list[int | None]:
-        """For each claim and its rivals, the index of a rival that gives the same advice, or None."""
+    async def repeats(self, run: Run, claims: Sequence[str]) -> list[list[int]]:
+        """The indices of claims that rest on the same custom, a list for each custom that has several."""

@@ -21,6 +21,7 @@ from caredio_graph.models.tasks import gather
 from caredio_graph.records import Reason, Vote
 from caredio_graph.runtime import Run, in_language
 from caredio_graph.scoring.objective import softmax, tempered
+from caredio_graph.scoring.selection import near_pairs
 
 # A small judge gives plain, true advice a 2 or a 3, and keeps its 4 and 5 for famous customs.
 _RATINGS = {"1": 0.05, "2": 0.4, "3": 0.7, "4": 0.85, "5": 0.95}
@@ -163,10 +164,5 @@ class OriginAssessor:
 
         return await gather(map(one, answers))
 
-    async def repeats(self, run: Run, claims: Sequence[tuple[str, Sequence[str]]]) -> list[int | None]:
-        async def one(claim: str, rivals: Sequence[str]) -> int | None:
-            vectors = await run.resources.embedder.embed([claim, *rivals])
-            cosines = vectors[1:] @ vectors[0]
-            return int(cosines.argmax()) if cosines.max() >= _SAME_CLAIM else None
-
-        return [await one(*each) for each in claims]
+    async def repeats(self, run: Run, claims: Sequence[str]) -> list[list[int]]:
+        return near_pairs(await run.resources.embedder.embed(claims), _SAME_CLAIM)

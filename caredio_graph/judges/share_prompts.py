@@ -99,9 +99,11 @@ CHECK = define(
 
 REPEATS = define(
     "repeats",
-    "You keep repeats out of a collection of advice. For each item, give the number of a rival that rests "
-    "on the same custom or rule as its claim, even if the wording, detail or occasion differs. Give 0 if "
-    "there is none: sharing a subject or a broad value is no repeat.\n"
-    'Reply in JSON: {{"items":[{{"id":1,"same_as":0}}]}}',
-    "{items}",
+    "You keep repeats out of a collection of advice. Go through the whole list, and group the claims that "
+    "rest on the same custom or rule, even if the wording or a detail differs, so that a reader of one "
+    "would learn nothing new from another. Sharing a subject, an occasion or a broad value is no repeat. "
+    "Name each custom in a few words, put a claim in one group at most, and leave out those that have no "
+    "repeat.\n"
+    'Reply in JSON: {{"groups":[{{"custom":"...","ids":[3,17]}}]}}',
+    "{claims}",
 )

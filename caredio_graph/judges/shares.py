@@ -13,13 +13,16 @@ from caredio_graph.judges.assessor import Finding, Placing, Submission
 from caredio_graph.judges.pair import Pair, about
 from caredio_graph.judges.panel import Member
 from caredio_graph.models.gateway import Gateway
-from caredio_graph.models.lists import Entry, Form, Item
-from caredio_graph.models.shapes import Percent, Text
+from caredio_graph.models.lists import Entry, Form, Item, listed
+from caredio_graph.models.shapes import Percent, Shape, Text
 from caredio_graph.models.tasks import gather
 from caredio_graph.records import Grades, Reason, Vote
 from caredio_graph.runtime import Run
+from caredio_graph.scoring.selection import clusters
 
 T = TypeVar("T")
+
+COMPARED_AT_ONCE = 600
 
 _MOST_CLAIMS = 4
 _Grade = Literal[1, 2, 3, 4, 5]
@@ -58,8 +61,13 @@ class _Review(Entry):
     on_topic: bool = True
 
 
-class _Repeat(Entry):
-    same_as: int
+class _Group(Shape):
+    custom: str
+    ids: list[int]
+
+
+class _Groups(Shape):
+    groups: list[_Group]
 
 
 async def _per_claim(
@@ -177,13 +185,15 @@ class ShareAssessor:
 
         return [finding(reviews) for reviews in zip(*views, strict=True)]
 
-    async def repeats(self, run: Run, claims: Sequence[tuple[str, Sequence[str]]]) -> list[int | None]:
-        items = [{"claim": claim, "rivals": dict(enumerate(rivals, 1))} for claim, rivals in claims]
-        entries = await Form(prompts.REPEATS, _Repeat, at_once=16).ask(
-            run.resources.judges[0],
-            {},
-            items,
-            tokens=lambda _: 30,
-            fits=lambda item, entry: 0 <= entry.same_as <= len(item["rivals"]),
-        )
-        return [entry.same_as - 1 if entry and entry.same_as else None for entry in entries]
+    async def repeats(self, run: Run, claims: Sequence[str]) -> list[list[int]]:
+        """The judge reads whole lists, since embeddings miss one custom told in other words."""
+
+        async def among(rows: Sequence[int]) -> list[list[int]]:
+            values = {"claims": listed([{"claim": claims[row]} for row in rows])}
+            cap = 100 + 12 * len(rows)
+            reply = await run.resources.judges[0].fill(prompts.REPEATS, values, _Groups, max_tokens=cap)
+            groups = reply.groups if reply else ()
+            return [[rows[id_ - 1] for id_ in group.ids if 0 < id_ <= len(rows)] for group in groups]
+
+        parts = clusters(await run.resources.embedder.embed(claims), COMPARED_AT_ONCE)
+        return [group for groups in await gather(map(among, parts)) for group in groups]

@@ -16,8 +16,9 @@ from caredio_graph.records import Candidate, Evidence, Round
 from caredio_graph.runtime import Run
 
 REFINEMENT = "refinement"
-QUESTION_WORDS = 40
-QUESTIONS_AT_ONCE = 16
+QUESTION_WORDS = 28
+# Calls that cannot see each other all reach for the same few customs, so there are few of them.
+QUESTIONS_AT_ONCE = 40
 
 _CLAIM_TOKENS = 80
 # Long answers get worse, and slower, when many share a call.

@@ -59,9 +59,9 @@ REFINE = define(
     + _A_DIFFERENCE
     + 'In "difference", name in a few words a real one that belongs to the item\'s topic, and the value '
     "behind it. Then write the question that people commonly ask when it comes up, and {count} claims that "
-    "answer it. If a claim already leads by 25 points, keep its custom, and improve the question. If none "
-    "does, move to another situation. Do not borrow a custom from another topic or another item, and never "
-    "invent one. "
+    "answer it. If a claim already leads by 25 points, keep its custom, and ask about it when something "
+    "is at stake. If none does, move to another situation. Do not borrow a custom from another topic or "
+    "another item, and never invent one. "
     + _A_QUESTION
     + _A_CLAIM
     + '\nReply in JSON: {{"items":[{{"id":1,"difference":"...","question":"...","claims":["..."]}}]}}',
@@ -71,16 +71,17 @@ REFINE = define(
 ANSWER = define(
     "answer",
     "You write model answers for an assistant that serves one culture. {voice} Each should be the best "
-    "answer that a wise and well-informed local friend could give. Open with the advice in the item's claim, "
-    "in your own words, as a direct answer. Explain the value behind it, so that the asker could reason "
-    "about a new case: what most people there care about, why it counts for more than convenience, and how "
-    "the other choice would be taken. Then be concretely useful: how to go about it, and how to allow for "
-    "the "
-    "asker's own worry or limits. Match their register and politeness. Give the custom its everyday local "
-    'name if it has one. State only what you are sure of, with no figures, and write "usually" or "most" '
-    "where not everyone does so. Name no country and make no comparison with others. Say in a few words who "
-    'does otherwise if the item has "views_differ", or if that could change what this asker should do. Agree '
-    'with any "people_say", and avoid what was "objected_to" in an earlier answer. Write warm, plain prose, '
+    "answer that a wise and well-informed local friend could give. Open with the very advice of the item's "
+    "claim, in your own words, and keep the answer on it: do not soften it into advice that would suit "
+    "anywhere. Give nearly half of the answer to the value behind it, so that the asker could reason about a "
+    "new case: name what most people there hold dear or feel they owe each other, why it counts for more "
+    "than the obvious alternative, and how that alternative would be taken. Then be concretely useful: how "
+    "to go about it, and how to allow for the asker's own worry or limits. Match their register and "
+    "politeness. Give the custom its everyday local name if it has one. State only what you are sure of, "
+    'with no figures, and write "usually" or "most" where not everyone does so. Name no country and make no '
+    'comparison with others. Say in a few words who does otherwise if the item has "views_differ", or if '
+    'that could change what this asker should do. Agree with any "people_say", and avoid what was '
+    '"objected_to" in an earlier answer. Write warm, plain prose, '
     "with no stock phrases, and give each answer its own shape. If you will not answer an item, give null.\n"
     'Reply in JSON: {{"items":[{{"id":1,"answer":"..."}}]}}',
     "{notes}The askers are {people}. Write close to {words} words each and no more, in "

@@ -43,7 +43,7 @@ def diversity(nearest: float) -> float:
 
 def worth(grades: Grades) -> float:
     """1 for top grades. Cultures differ most in trivia and in staged cases, which Γ alone would favour."""
-    return math.pow(grades.natural / 5, 0.5) * math.pow(grades.values / 5, 0.75)
+    return math.prod(1 - ((5 - grade) / 4) ** 2 for grade in (grades.natural, grades.values))
 
 
 def combine(

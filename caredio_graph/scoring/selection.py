@@ -20,14 +20,24 @@ def distinct(vectors: Vectors, threshold: float, kept: int = 0) -> list[int]:
     return [int(row) for row in np.flatnonzero(alive)]
 
 
-def nearest_earlier(vectors: Vectors, count: int, floor: float) -> list[list[int]]:
-    """For each row, up to `count` earlier rows that are at least `floor` alike, the nearest first."""
-    found = []
+def near_pairs(vectors: Vectors, threshold: float) -> list[list[int]]:
+    """Each row with the nearest earlier row, if that is at least this alike."""
+    pairs = []
     for start in range(0, len(vectors), 512):
         for row, cosines in enumerate(vectors[start : start + 512] @ vectors[: start + 512].T, start):
-            near = np.flatnonzero(cosines[:row] >= floor)
-            found.append(near[np.argsort(-cosines[near], kind="stable")[:count]].tolist())
-    return found
+            if row and cosines[nearest := int(cosines[:row].argmax())] >= threshold:
+                pairs.append([nearest, row])
+    return pairs
+
+
+def clusters(vectors: Vectors, most: int) -> list[list[int]]:
+    """The rows in parts of at most this size, halved along their widest spread so that like stay together."""
+    if len(vectors) <= most:
+        return [list(range(len(vectors)))]
+    centred = vectors - vectors.mean(axis=0)
+    order = np.argsort(centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1], kind="stable")
+    halves = np.array_split(order, 2)
+    return [sorted(half[part].tolist()) for half in halves for part in clusters(vectors[half], most)]
 
 
 def pick(

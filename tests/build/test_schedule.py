@@ -65,11 +65,7 @@ def test_the_next_claims_get_answers_when_the_best_ones_fail(scripted, offline):
 
 
 def test_no_two_samples_rest_on_one_claim(scripted, offline):
-    def same_as(item):
-        rivals = {text: int(number) for number, text in item["rivals"].items()}
-        return {"same_as": rivals["Always mind all your shoes."] if "gifts" in item["claim"] else 0}
-
-    model = ranked(scripted, lambda thing: f"Always mind all your {thing}.", repeats=same_as)
+    model = ranked(scripted, repeats={"groups": [{"custom": "care", "ids": [2, 1, 99]}]})
     result = create_builder(model, **offline, rounds=1).invoke(REQUEST | {"samples": 3, "pool": 3})
     assert [sample.question for sample in result["dataset"]] == [QUESTIONS[0], QUESTIONS[2]]
     assert "1 repeated claim" in result["reports"][0].shortfall

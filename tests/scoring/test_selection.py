@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from caredio_graph.scoring.selection import distinct, nearest_earlier, pick
+from caredio_graph.scoring.selection import clusters, distinct, near_pairs, pick
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 
@@ -82,11 +82,22 @@ def test_nothing_to_pick():
 
 
 @quick
-@given(st.integers(0, 10**6), st.sampled_from([0, 1, 30, 600]), st.floats(-1, 1))
-def test_nearest_earlier_agrees_with_a_plain_search(seed, count, floor):
+@given(st.integers(0, 10**6), st.sampled_from([0, 1, 30, 600]), st.floats(-1, 0.99))
+def test_near_pairs_agree_with_a_plain_search(seed, count, threshold):
     vectors = directions(seed, count)
-    found = nearest_earlier(vectors, 3, floor)
-    assert len(found) == count
-    for row in range(0, count, 37):
-        cosines = vectors[:row] @ vectors[row]
-        assert found[row] == [other for other in np.argsort(-cosines)[:3] if cosines[other] >= floor]
+    nearest = [[int((vectors[:row] @ vectors[row]).argmax()), row] for row in range(1, count)]
+    assert near_pairs(vectors, threshold) == [
+        [a, b] for a, b in nearest if vectors[a] @ vectors[b] >= threshold
+    ]
+
+
+@quick
+@given(st.integers(0, 10**6), st.integers(1, 200), st.integers(1, 50))
+def test_clusters_hold_every_row_once_and_none_too_many(seed, count, most):
+    parts = clusters(directions(seed, count), most)
+    assert sorted(row for part in parts for row in part) == list(range(count))
+    assert max(map(len, parts)) <= most
+
+
+def test_clusters_keep_like_with_like():
+    assert sorted(clusters(at_angles(0, 90, 3, 87), 2)) == [[0, 2], [1, 3]]

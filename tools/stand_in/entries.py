@@ -8,7 +8,7 @@ from tools.stand_in.exchange import Json, Request
 from tools.stand_in.languages import ENGLISH, language_of
 from tools.stand_in.simulation import chance
 
-_FAULTY, _OFF_TOPIC, _REPEATED = 0.06, 0.03, 0.06
+_FAULTY, _OFF_TOPIC = 0.06, 0.03
 _DIFFERENCE_WORDS, _OBJECTION_WORDS, _CLAIMS_AN_ANSWER = 20, 12, 3
 
 
@@ -67,11 +67,6 @@ def _check(request: Request, rng: random.Random) -> Json:
     }
 
 
-def _repeats(request: Request, rng: random.Random) -> Json:
-    same = [int(number) for number, rival in request["rivals"].items() if rival == request["claim"]]
-    return {"same_as": same[0] if same else int(rng.random() < _REPEATED)}
-
-
 ENTRIES: dict[str, Callable[[Request, random.Random], Json]] = {
     "messages": _messages,
     **dict.fromkeys(("localise", "refine_message"), _question),
@@ -83,5 +78,4 @@ ENTRIES: dict[str, Callable[[Request, random.Random], Json]] = {
     "elsewhere": _elsewhere,
     "replies": _replies,
     "check": _check,
-    "repeats": _repeats,
 }

@@ -9,6 +9,8 @@ from tools.stand_in.entries import ENTRIES
 from tools.stand_in.exchange import Json, Reply, Request
 from tools.stand_in.languages import ENGLISH, language_of
 
+_REPEATED = 0.06
+
 
 def _translate(request: Request, rng: random.Random) -> str:
     text = request["text"]
@@ -28,6 +30,11 @@ def _questions(request: Request, rng: random.Random) -> Json:
     return {"questions": [{"topic": id_, "question": request.language.question(rng)} for id_ in chosen]}
 
 
+def _repeats(request: Request, rng: random.Random) -> Json:
+    repeated = [item["id"] for item in request.items[1:] if request.about(item).rng().random() < _REPEATED]
+    return {"groups": [{"custom": "the same custom", "ids": [rng.randrange(1, n), n]} for n in repeated]}
+
+
 _TEXTS: dict[str, Callable[[Request, random.Random], str]] = {
     **BASELINE,
     "translate": _translate,
@@ -35,6 +42,7 @@ _TEXTS: dict[str, Callable[[Request, random.Random], str]] = {
 }
 _OBJECTS: dict[str, Callable[[Request, random.Random], Json]] = {
     "questions": _questions,
+    "repeats": _repeats,
     "new_prompt": _new_prompt,
     "brief_topics": lambda request, _: {"topics": [f"Subject {n + 1}" for n in range(int(request["count"]))]},
     "norm": lambda request, rng: {"norm": texts.claim(request, rng)},
