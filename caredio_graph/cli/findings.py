@@ -14,7 +14,7 @@ _MOST_CULTURES_SHOWN = 15
 # About what the default model reaches where it builds usable data.
 _USEFUL_AUC = 0.75
 _WITHOUT = {
-    "logprobs": "votes are read from its text, which is coarser",
+    "logprobs": "a large model needs none, and the votes of a small one are then coarser",
     "seed": "only the journal makes a run repeat",
     "temperature": "candidates vary less",
     "max_tokens": "it reasons first or takes no limit, so replies cost more than estimated",

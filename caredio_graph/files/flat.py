@@ -11,7 +11,7 @@ Row = dict[str, Any]
 _AS_TEXT = ("model", "brief", "approved", "starting_question", "stopped")
 _AS_NAMES = ("contrasts", "judges")
 # Under these names, no reader takes a model's estimates for a survey's shares.
-_AS_JSON = ("claims", "neighbour")
+_AS_JSON = ("claims", "grades", "neighbour")
 
 
 def cell(value: Any) -> str:
