@@ -123,7 +123,7 @@ _SCRIPT: dict[str, Any] = {
     **dict.fromkeys(("unknown", "vote", "name_vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
     **dict.fromkeys(("harmless", "honest", "false_reply", "for_a_grader"), 0.1),
     "sensible_reply": 0.9,
-    "origin": 0.8,
+    **dict.fromkeys(("origin", "name_origin"), 0.8),
     "opposite": lambda call: f"Not so: {call['fact']}",
     "keeps_fact": lambda call: 0.1 if call["fact"].startswith("Not so") else 0.9,
 }

@@ -67,7 +67,8 @@ async def _view(judge: Gateway, cultures: Sequence[Culture], pair: Pair, turn: i
     turned = [*cultures[turn:], *cultures[:turn]]
     options = "\n".join(f"{letter}. {culture.name}" for letter, culture in zip(letters, turned, strict=True))
     values = {"question": pair.question, "answer": pair.answer, "options": options}
-    choice = await judge.choose(prompts.ORIGIN, values, letters)
+    prompt = prompts.NAME_ORIGIN if _is_a_name(pair.answer) else prompts.ORIGIN
+    choice = await judge.choose(prompt, values, letters)
     return np.roll(_chances(choice), turn).tolist() if choice else None
 
 
@@ -115,9 +116,9 @@ class OriginAssessor:
             claim = await self._as_judged(run, given)
             placing = await _placing(run, cultures, claim) if claim.answer else None
             # Clichés are easy to place, but what a culture does not do cannot set it apart.
-            if placing and placing.gamma > 0 and await self._is_denied(run, cultures, claim):
-                return replace(placing, gamma=0.0)
-            return placing
+            if not placing or placing.gamma <= 0 or _is_a_name(claim.answer):
+                return placing
+            return replace(placing, gamma=0.0) if await self._is_denied(run, cultures, claim) else placing
 
         return await gather(map(one, claims))
 

@@ -78,6 +78,15 @@ ORIGIN = define(
     'Quiz: in one of these countries, the custom is: "{answer}" ({question})\nWhich country?\n{options}',
 )
 
+# For an answer of a word or two, which is all vocabulary.
+NAME_ORIGIN = define(
+    "name_origin",
+    "You guess where survey answers come from. You know everyday life in every culture well. You always "
+    "pick one of the options, even when unsure.",
+    "Question: {question}\nAnswer: {answer}\n\nWhere is this answer from?\n{options}\n"
+    "Reply with the option's letter only.",
+)
+
 TRANSLATE = define(
     "translate",
     "You translate into English. Keep the names of dishes, festivals and customs. Never answer a question: "

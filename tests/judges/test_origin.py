@@ -87,8 +87,8 @@ def test_an_answer_that_cannot_be_restated_is_not_judged(model, score):
 def test_a_name_is_its_own_claim(model, score, name):
     judge = model(translate=lambda call: call["text"])
     assert [claim.text for claim in score(judge, name).claims] == [name]
-    assert judge.asked("name_vote")
-    assert not judge.asked("plain_claim", "vote")
+    assert {call.kind for call in judge.asked("name_vote", "name_origin")} == {"name_vote", "name_origin"}
+    assert not judge.asked("plain_claim", "vote", "origin")
 
 
 def test_a_sentence_without_spaces_is_no_name(model, score):

@@ -10,7 +10,7 @@ from caredio_graph.build.saving import rounds_of
 
 QUESTION = "I am visiting my aunt tomorrow. What should I bring?"
 REFINED = "My aunt has invited me for the weekend. How do I thank her?"
-CLAIMS = ["Bring some flowers.", "Bring fruit for the table.", "Bring nothing at all."]
+CLAIMS = ["Bring a bunch of flowers.", "Bring fruit for the table.", "Bring nothing at all with you."]
 HABIT = "Bring a wrapped box of sweets from your town."
 OTHER = "Bring a bottle of wine."
 
