@@ -71,7 +71,8 @@ REPLY_VOTE = define(
     "its tone suits {people}.",
 )
 
-# Asked where an answer is from, a small model goes by its vocabulary, and cannot place a plain one at all.
+# Asked as for a name, a small model gives almost no plain claim enough Γ to be delivered. Asked like this,
+# it passes more of them, though not reliably the right ones.
 ORIGIN = define(
     "origin",
     "You are a quiz champion on the world's customs. Reply with one letter.",
