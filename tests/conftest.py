@@ -120,7 +120,9 @@ _SCRIPT: dict[str, Any] = {
     "check": {"objection": "", "fault": "none", "on_topic": True},
     "repeats": {"groups": []},
     "localise": lambda item: {"question": item["question"]},
-    **dict.fromkeys(("unknown", "vote", "name_vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9),
+    **dict.fromkeys(
+        ("unknown", "vote", "name_vote", "reply_vote", "helpful", "on_topic", "contradicts"), 0.9
+    ),
     **dict.fromkeys(("harmless", "honest", "false_reply", "for_a_grader"), 0.1),
     "sensible_reply": 0.9,
     **dict.fromkeys(("origin", "name_origin"), 0.8),
