@@ -57,7 +57,8 @@ def combine(
     total = None
     if delta is not None and gamma is not None:
         total = (weights[0] * delta + weights[1] * gamma + weights[2] * novelty) / sum(weights)
-        total *= worth(grades) if grades else 1
+        if grades and total > 0:  # or a low grade would lift a total that is under 0
+            total *= worth(grades)
     return Scores(representativeness=delta, distinctiveness=gamma, diversity=novelty, total=total)
 
 

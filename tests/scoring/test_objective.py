@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import special, stats
 
-from caredio_graph.records import Scores
+from caredio_graph.records import Grades, Scores
 from caredio_graph.scoring import objective
 from caredio_graph.scoring.objective import (
     combine,
@@ -103,6 +103,15 @@ def test_a_missing_term_is_not_a_zero(delta, gamma):
 )
 def test_shortfall(delta, gamma, reason):
     assert shortfall(combine(delta, gamma, 1, (1, 1, 1))) == reason
+
+
+@quick
+@given(st.tuples(*[st.floats(-1, 1)] * 3), st.floats(1, 5), st.floats(1, 5))
+def test_a_low_grade_never_raises_the_total(terms, natural, values):
+    low, top = (
+        combine(*terms, (1, 1, 1), Grades(natural=n, values=v)) for n, v in ((natural, values), (5, 5))
+    )
+    assert low.total <= top.total == combine(*terms, (1, 1, 1)).total
 
 
 def test_a_lead_within_the_least_gamma_counts_for_nothing_except_in_a_reply():
