@@ -5,8 +5,8 @@ from collections import Counter
 import numpy as np
 
 from caredio_graph.build import holdout
-from caredio_graph.build.schedule import NO_THRESHOLD, family
-from caredio_graph.build.state import Plan, Progress, Report
+from caredio_graph.build.schedule import NO_THRESHOLD
+from caredio_graph.build.state import Plan, Progress, Question, Report
 from caredio_graph.records import Reason, Sample, brief_id
 from caredio_graph.runtime import Run
 from caredio_graph.scoring.consensus import effective_size
@@ -63,17 +63,14 @@ async def choose(run: Run, p: Progress, count: int) -> None:
     p.eligible, p.picked = len(samples), [with_diversity(samples[row], value) for row, value in picks]
 
 
-def why_left_out(p: Progress, row: int) -> str | None:
+def why_left_out(question: Question) -> str | None:
     """Why a question has no answer that passed its check; None if it has one."""
-    question = p.asked[row]
-    if question.passed or question.reason:
-        return question.reason
-    return Reason.OUTSCORED.value if family(p, row) == row else Reason.REPEATED_CLAIM.value
+    return None if question.passed else question.reason or Reason.OUTSCORED.value
 
 
 def report_of(plan: Plan, p: Progress) -> Report:
     short = len(p.picked) < plan.samples
-    left_out = Counter(p.dropped) + Counter(filter(None, (why_left_out(p, r) for r in range(len(p.asked)))))
+    left_out = Counter(p.dropped) + Counter(filter(None, map(why_left_out, p.asked)))
     left_out[Reason.NEAR_DUPLICATE if short else Reason.OUTSCORED] += p.eligible - len(p.picked)
     left_out[Reason.REJECTED_IN_REVIEW] += p.rejected
     dropped = {str(reason): count for reason, count in (+left_out).most_common()}

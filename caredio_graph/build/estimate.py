@@ -121,7 +121,9 @@ def _large_judge(w: Workload) -> Iterator[_Calls]:
         read = _TOPIC + w.question + CLAIM_TOKENS + w.approved + w.answer
         yield _lists(share_prompts.CHECK, w.finalists, read, _VERDICT, _ANSWERS_AT_ONCE)
     if not (w.job.is_reply or w.job.keep_question):
-        compared = w.plan.pool / len(w.run.resources.judges)  # only the first judge is asked
+        compared = sum(batch.questions for batch in w.rounds) / len(
+            w.run.resources.judges
+        )  # only the first judge is asked
         yield _Calls(
             share_prompts.REPEATS,
             math.ceil(compared / COMPARED_AT_ONCE),

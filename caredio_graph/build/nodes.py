@@ -120,7 +120,7 @@ async def optimize(state: BuildState, run: Run, own: OwnParts, loop: schedule.Lo
     progress, count = state.copy_of_progress(), state.plan.samples
     async with _only_copy(run, progress), saving.keeping_finished(run, progress):
         usage = await schedule.run_rounds(loop, run, progress, count)
-        await gather(schedule.mark_repeats(run, p, own) for p in progress)
+        await gather(schedule.drop_repeats(run, p, own) for p in progress)
         for _ in range(schedule.PASSES):
             short = [p for p in progress if len(p.picked) < count]
             usage += await schedule.write_answers(loop, run, short, count)

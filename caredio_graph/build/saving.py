@@ -8,7 +8,7 @@ from typing import Any
 
 from caredio_graph.build.dataset import why_left_out
 from caredio_graph.build.schedule import unpacked
-from caredio_graph.build.state import Progress, Report
+from caredio_graph.build.state import Progress, Question, Report
 from caredio_graph.optimize.state import Course, OptimizeOutput
 from caredio_graph.records import CaredioError, Record, Sample, Usage, by_either_id
 from caredio_graph.runtime import Run
@@ -27,14 +27,14 @@ class Summary(Record):
 async def write_files(run: Run, p: Progress, summary: Summary) -> None:
     packed = await run.resources.journal.get(*(question.trace for question in p.asked))
 
-    def course(row: int) -> str:
-        inquiry = unpacked(packed[p.asked[row].trace])
-        inquiry.reason = why_left_out(p, row)
+    def course(question: Question) -> str:
+        inquiry = unpacked(packed[question.trace])
+        inquiry.reason = why_left_out(question)
         return inquiry.model_dump_json(include=set(Course.model_fields))
 
     def write() -> None:
         workspace = run.resources.workspace
-        replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), map(course, range(len(p.asked))))
+        replace_file(workspace.path("datasets", f"{p.name}.rounds.jsonl"), map(course, p.asked))
         with workspace.lock("datasets"):
             path = workspace.path("datasets", f"{p.name}.build.json")
             if path.exists():  # what this run replayed, the earlier one has counted

@@ -5,17 +5,17 @@ import zlib
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal
 
-from caredio_graph.build.state import Progress, Question
+from caredio_graph.build.state import Option, Progress, Question
 from caredio_graph.judges.pair import Pair
 from caredio_graph.models.lists import in_parts
 from caredio_graph.models.spending import noting_filtered
 from caredio_graph.models.tasks import each
 from caredio_graph.optimize.method import OwnParts, method_of
-from caredio_graph.optimize.ranking import best, promise
+from caredio_graph.optimize.ranking import flaw, ranked
 from caredio_graph.optimize.state import GROUP, Assignment, GroupOutput, Inquiry, Seed
-from caredio_graph.records import Usage, digest
+from caredio_graph.records import Reason, Usage, digest
 from caredio_graph.runtime import Run
-from caredio_graph.scoring.selection import near_pairs, pick
+from caredio_graph.scoring.selection import joined, near_pairs, pick
 
 Loop = Callable[[Assignment], Awaitable[GroupOutput]]
 """Does one assignment, here or on a worker."""
@@ -28,20 +28,37 @@ NO_THRESHOLD = 2.0
 SPARE = 1.1
 
 _BALLOTS_KEPT = 100
+_REPEATED = Reason.REPEATED_CLAIM.value
 
 
 def unpacked(trace: bytes) -> Inquiry:
     return Inquiry.model_validate_json(zlib.decompress(trace))
 
 
+def _options(inquiry: Inquiry) -> list[Option]:
+    by_round: dict[int, Option] = {}
+    for index, c in ranked(inquiry.rounds):
+        if not flaw(c):
+            by_round.setdefault(index, Option(question=c.question, claim=c.answer, total=c.scores.total or 0))
+    return list(by_round.values())
+
+
 def _standing(p: Progress, was: Question, inquiry: Inquiry, trace: str) -> Question:
-    found = None if inquiry.sample else best(inquiry.rounds)
-    claim = found and (found[1].question, found[1].answer)
-    if was.best and claim != was.best and _has_claims(p):  # a runner-up was not compared with the others
-        claim = None
-    standing = {"trace": trace, "stopped": inquiry.stopped, "promise": promise(inquiry.rounds), "best": claim}
-    outcome = {"reason": inquiry.reason, "tried": bool(was.trace), "passed": bool(inquiry.sample)}
-    return was.model_copy(update=standing | outcome)
+    options = [] if inquiry.sample else _options(inquiry)
+    if was.options and _has_claims(p):  # only the chosen claim is known to repeat no other question's
+        options = [option for option in options[:1] if option.claim == was.options[0].claim]
+    standing = {"trace": trace, "stopped": inquiry.stopped, "options": options, "reason": inquiry.reason}
+    return was.model_copy(update=standing | {"tried": bool(was.trace), "passed": bool(inquiry.sample)})
+
+
+def _resumed(question: Question, trace: bytes) -> Inquiry:
+    """Any claim that is better than the chosen one was passed over as a repeat."""
+    inquiry, chosen = unpacked(trace), question.options[0]
+    for _, candidate in ranked(inquiry.rounds):
+        if (candidate.question, candidate.answer) == (chosen.question, chosen.claim):
+            break
+        candidate.rejected = candidate.rejected or Reason.REPEATED_CLAIM
+    return inquiry
 
 
 def _has_claims(p: Progress) -> bool:
@@ -73,7 +90,7 @@ async def _take(
         questions = [p.asked[row] for row in rows]
         known = await journal.get(*(q.trace for q in questions if q.trace))
         inquiries = [
-            unpacked(known[q.trace])
+            _resumed(q, known[q.trace])
             if q.trace
             else Inquiry.of(Seed(text=q.text, topic=q.topic, approved=q.approved))
             for q in questions
@@ -107,46 +124,42 @@ async def run_rounds(loop: Loop, run: Run, progress: Sequence[Progress], count: 
     return await _take(loop, run, [(p, range(len(p.asked))) for p in progress], "rounds", count)
 
 
-async def mark_repeats(run: Run, p: Progress, own: OwnParts) -> None:
-    """Find the claims that only repeat a better one."""
-    best_claims = {row: q.best[1] for row, q in enumerate(p.asked) if q.best and _has_claims(p)}
-    rows = sorted(best_claims, key=lambda row: -p.asked[row].promise)
-    if len(claims := [best_claims[row] for row in rows]) < 2:
+async def drop_repeats(run: Run, p: Progress, own: OwnParts) -> None:
+    """Give each custom to the question with the best claim on it, and each question one custom.
+
+    Refinement leads many questions to the same few customs. Those that lose one fall back on another round.
+    """
+    offered = [(row, option) for row, q in enumerate(p.asked) for option in q.options]
+    if len(offered) < 2 or not _has_claims(p):
         return
+    offered.sort(key=lambda offer: -offer[1].total)
+    claims = [option.claim for _, option in offered]
     with noting_filtered(p.note_filtered):
         groups = await method_of(run, p.job(), own).jury.assessor.repeats(run, claims)
     # Nearly the same words need no judge, who may have abstained.
     groups += near_pairs(await run.resources.embedder.embed(claims), run.settings.duplicate_similarity)
-    for place, first in sorted({(place, min(group)) for group in groups for place in group}):
-        if place != first and (question := p.asked[rows[place]]).repeats is None:
-            p.asked[rows[place]] = question.model_copy(update={"repeats": family(p, rows[first])})
-
-
-def family(p: Progress, row: int) -> int:
-    """The place of the best question with this one's claim."""
-    first = p.asked[row].repeats
-    return row if first is None else first
+    chosen: dict[int, Option] = {}
+    taken = set()
+    for (row, option), custom in zip(offered, joined(len(claims), groups), strict=True):
+        if row not in chosen and custom not in taken:
+            chosen[row] = option
+            taken.add(custom)
+    for row in {row for row, _ in offered}:
+        left = {"options": [chosen[row]]} if row in chosen else {"options": [], "reason": _REPEATED}
+        p.asked[row] = p.asked[row].model_copy(update=left)
 
 
 async def _finalists(run: Run, p: Progress, wanted: int) -> list[int]:
-    """The best claims that no sample rests on yet, unlike each other, with topics in balance."""
-    settings, taken = (
-        run.settings,
-        {family(p, row) for row, question in enumerate(p.asked) if question.passed},
-    )
-    pairs = {}
-    for row, question in sorted(enumerate(p.asked), key=lambda entry: -entry[1].promise):
-        if question.best and family(p, row) not in taken:
-            taken.add(family(p, row))
-            pairs[row] = Pair(*question.best)
-    rows, vectors = list(pairs), await run.resources.embedder.embed([pair.text for pair in pairs.values()])
+    """The questions with the best claims, unlike each other, and with topics in balance."""
+    options = {row: question.options[0] for row, question in enumerate(p.asked) if question.options}
+    rows, weights = sorted(options, key=lambda row: -options[row].total), run.settings.weights
     picks = pick(
-        [p.asked[row].promise for row in rows],
+        [options[row].total for row in rows],
         [0] * len(rows),
-        vectors,
+        await run.resources.embedder.embed([Pair(options[r].question, options[r].claim).text for r in rows]),
         [p.asked[row].topic for row in rows],
         count=wanted,
-        diversity_weight=settings.weights[2] / sum(settings.weights),
+        diversity_weight=weights[2] / sum(weights),
         threshold=NO_THRESHOLD,
     )
     return [rows[place] for place, _ in picks]

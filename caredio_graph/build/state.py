@@ -110,18 +110,22 @@ class BuildOutput(Record):
     """The run's calls and tokens."""
 
 
+class Option(Record):
+    """The best claim of one of a question's rounds."""
+
+    question: str
+    claim: str
+    total: float
+
+
 class Question(Seed):
     """A starting question, and how far it has come."""
 
     trace: str = ""
     """The journal's key to its rounds."""
     stopped: Stop | None = None
-    promise: float = 0
-    """The S of its best claim."""
-    best: tuple[str, str] | None = None
-    """The question and the claim to write an answer from; null if there is none, or it has given a sample."""
-    repeats: int | None = None
-    """The place of a better question whose claim this one's repeats."""
+    options: list[Option] = Field(default=[])
+    """What an answer may still be written from, best first. The first is the one to be tried."""
     reason: str | None = None
     """Why it has given no sample."""
     tried: bool = False

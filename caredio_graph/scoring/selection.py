@@ -30,6 +30,17 @@ def near_pairs(vectors: Vectors, threshold: float) -> list[list[int]]:
     return pairs
 
 
+def joined(count: int, groups: Sequence[Sequence[int]]) -> list[int]:
+    """A label for each row, which rows share if a chain of groups links them."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and few commands need it
+
+    sets = DisjointSet(range(count))
+    for group in groups:
+        for row in group:
+            sets.merge(group[0], row)
+    return [sets[row] for row in range(count)]
+
+
 def clusters(vectors: Vectors, most: int) -> list[list[int]]:
     """The rows in parts of at most this size, halved along their widest spread so that like stay together."""
     if len(vectors) <= most:

@@ -201,8 +201,8 @@ def _flaw(part: object) -> str | None:
             return "a negative count of questions"
         case Progress() if any(len(ballot) > _MEMBERS for ballot in part.ballots):
             return f"a panel of over {_MEMBERS} members"
-        case Progress() if any(not 0 <= (q.repeats or 0) < len(part.asked) for q in part.asked):
-            return "a repeat of a question that is not there"
+        case Progress() if any(len(question.options) > _ROUNDS for question in part.asked):
+            return f"a question with the claims of over {_ROUNDS} rounds"
         case Job() | Progress() | Group() if not 1 < len(part.cultures) <= 1 + MAX_CONTRASTS:
             return f"no contrast, or over {MAX_CONTRASTS}"
         case Culture() if _characters(part) > _CULTURE_CHARS:

@@ -72,6 +72,22 @@ def test_no_two_samples_rest_on_one_claim(scripted, offline):
     assert courses(result, offline["workspace"])[1]["reason"] == "repeated claim"
 
 
+def test_a_question_that_loses_its_custom_falls_back_on_another_rounds_claim(scripted, offline):
+    def shares(item):
+        return {"shares": (95 if "mother" in item["claims"][0] else 75) - place(item["question"])}
+
+    def refine(item):
+        return {"question": item["tried"][0]["question"], "claims": ["Ask your mother."]}
+
+    model = ranked(scripted, refine=refine, shares=shares)
+    result = create_builder(model, **offline, rounds=2).invoke(REQUEST | {"samples": 3})
+    found = [(sample.claims[0].text, sample.round) for sample in result["dataset"]]
+    assert found == [("Ask your mother.", 2), ("Mind gifts.", 1), ("Mind meals.", 1)]
+    assert (
+        courses(result, offline["workspace"])[1]["rounds"][1]["candidates"][0]["rejected"] == "repeated claim"
+    )
+
+
 def test_the_very_same_claim_is_a_repeat_whatever_the_judge_says_unless_questions_are_kept(scripted, offline):
     builder = create_builder(
         ranked(scripted, lambda _: "Ask your mother.", repeats="No idea."), **offline, rounds=1

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from caredio_graph.scoring.selection import clusters, distinct, near_pairs, pick
+from caredio_graph.scoring.selection import clusters, distinct, joined, near_pairs, pick
 
 quick = settings(derandomize=True, deadline=None, max_examples=40)
 
@@ -101,3 +101,8 @@ def test_clusters_hold_every_row_once_and_none_too_many(seed, count, most):
 
 def test_clusters_keep_like_with_like():
     assert sorted(clusters(at_angles(0, 90, 3, 87), 2)) == [[0, 2], [1, 3]]
+
+
+def test_rows_that_a_chain_of_groups_links_share_a_label():
+    labels = joined(6, [[4, 0], [], [2], [3, 4, 4]])
+    assert labels[0] == labels[3] == labels[4] and len(set(labels)) == 4

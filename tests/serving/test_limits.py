@@ -103,7 +103,11 @@ def test_an_edited_state_is_refused_where_the_work_is(
         ({}, {"asked": [{"text": "Who?"}] * 11}, "QUESTIONS"),
         ({}, {"asked": [{"text": "x" * 4_001}]}, "in `text`"),
         ({}, {"asked": [{"text": "Who?", "approved": "x" * 301}]}, "CHARACTERS"),
-        ({}, {"asked": [{"text": "Who?", "repeats": 1}]}, "a repeat of"),
+        (
+            {},
+            {"asked": [{"text": "Who?", "options": [{"question": "?", "claim": "!", "total": 0}] * 11}]},
+            "claims of over",
+        ),
         ({}, {"brief": "x" * 8_001}, "in `brief`"),
         ({}, {"ballots": [[1] * 31]}, "a panel of over"),
         ({}, {"ballots": [[1]] * 1_001}, "in `ballots`"),
