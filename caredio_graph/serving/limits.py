@@ -9,7 +9,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress
+from caredio_graph.build.state import BuildInput, BuildState, Plan, Progress, Question
 from caredio_graph.cultures import Culture, Topic, builtin_topics
 from caredio_graph.cultures.taxonomy import unesco
 from caredio_graph.curate.expanding import WAVES
@@ -45,6 +45,7 @@ _BUILT_IN_TOPICS = len(builtin_topics())
 # The most characters or items in a field. Each one sizes a prompt, a number of calls or a matrix.
 _LONGEST: dict[type[BaseModel], dict[str, int]] = {
     OptimizeState: {"culture": MAX_CULTURE_CHARS},
+    Question: {"options": 10},
     Inquiry: {"question": MAX_QUESTION_CHARS, "rounds": 10},
     Seed: {"text": MAX_QUESTION_CHARS, "topic": MAX_TOPIC_CHARS, "approved": MAX_ANSWER_CHARS},
     Round: {"candidates": 10, "evidence": 10},
@@ -201,8 +202,6 @@ def _flaw(part: object) -> str | None:
             return "a negative count of questions"
         case Progress() if any(len(ballot) > _MEMBERS for ballot in part.ballots):
             return f"a panel of over {_MEMBERS} members"
-        case Progress() if any(len(question.options) > _ROUNDS for question in part.asked):
-            return f"a question with the claims of over {_ROUNDS} rounds"
         case Job() | Progress() | Group() if not 1 < len(part.cultures) <= 1 + MAX_CONTRASTS:
             return f"no contrast, or over {MAX_CONTRASTS}"
         case Culture() if _characters(part) > _CULTURE_CHARS:

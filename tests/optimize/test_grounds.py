@@ -75,7 +75,11 @@ def test_a_brief_gives_the_assistants_reply_and_an_apology_is_no_refusal(optimiz
     ],
 )
 def test_a_replys_figures_are_held_to_its_facts(offline, scripted, small_model, reply, request_, reason):
-    graph = create_optimizer(scripted(replies={"replies": [reply]}), **offline, small_model=small_model)
+    graph = create_optimizer(
+        scripted(replies={"replies": [reply]}, small_replies={"replies": [reply]}),
+        **offline,
+        small_model=small_model,
+    )
     assert graph.invoke(REQUEST | {"brief": BRIEF} | request_)["reason"] == reason
 
 

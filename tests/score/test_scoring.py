@@ -123,7 +123,7 @@ def test_new_weights_are_answered_from_the_journal(remote, stand_in):
     after = create_scorer(**remote, weights=(1, 0, 0)).invoke(REQUEST)
     assert stand_in.stats()["calls"] == stand_in.stats()["embedding_calls"] == after["usage"].calls == 0
     assert after["usage"].replayed > 0
-    expected = [p.scores.representativeness * worth(p.grades) for p in before]
+    expected = [min(p.scores.representativeness * factor for factor in (1, worth(p.grades))) for p in before]
     assert [p.scores.total for p in after["scored"]] == pytest.approx(expected)
 
 

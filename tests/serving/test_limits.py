@@ -106,7 +106,7 @@ def test_an_edited_state_is_refused_where_the_work_is(
         (
             {},
             {"asked": [{"text": "Who?", "options": [{"question": "?", "claim": "!", "total": 0}] * 11}]},
-            "claims of over",
+            "in `options`",
         ),
         ({}, {"brief": "x" * 8_001}, "in `brief`"),
         ({}, {"ballots": [[1] * 31]}, "a panel of over"),
