@@ -53,10 +53,15 @@ def entries(name, items, **fields):
     return json.loads(content(*messages(name, items=listed(items), **fields)))["items"]
 
 
+def written(topics, count, **fields):
+    shown = listed([{"topic": topic, "most": count} for topic in topics])
+    reply = content(*messages("questions", topics=shown, count=count * len(topics), **fields))
+    return [each["question"] for each in json.loads(reply)["questions"]]
+
+
 @pytest.fixture(scope="module")
 def questions():
-    topics = [{"topic": f"Topic {number}", "count": 6} for number in range(100)]
-    return [question for entry in entries("questions", topics) for question in entry["questions"]]
+    return written([f"Topic {number}" for number in range(100)], 6)
 
 
 @pytest.mark.parametrize("notes", ["", "Background: They live by the river.\n\n"])
@@ -80,10 +85,10 @@ def test_every_noun_reads_back_from_every_phrase(language):
 @pytest.mark.parametrize("code", ["en", "ja", "zh", "ko", "ar", "es", "fr", "de"])
 def test_questions_and_answers_are_in_the_language_asked_for(code):
     language = language_name(code)
-    [asked] = entries("questions", [{"topic": "Gifts", "count": 5}], language=language)
-    [own] = entries("answer", [{"question": asked["questions"][0]}], language=language)
+    asked = written(["Gifts"], 5, language=language)
+    [own] = entries("answer", [{"question": asked[0]}], language=language)
     [other] = entries("elsewhere", [{"answer": own["answer"], "other_culture": "China"}])
-    assert all(is_written_in(text, code) for text in (*asked["questions"], own["answer"], other["answer"]))
+    assert all(is_written_in(text, code) for text in (*asked, own["answer"], other["answer"]))
 
 
 def test_texts_are_about_as_long_as_a_large_models(questions):
