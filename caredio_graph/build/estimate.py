@@ -126,7 +126,7 @@ def _large_judge(w: Workload) -> Iterator[_Calls]:
         )  # only the first judge is asked
         yield _Calls(
             share_prompts.REPEATS,
-            math.ceil(compared / COMPARED_AT_ONCE),
+            math.ceil(compared / COMPARED_AT_ONCE) + 1,  # the finalists are compared again
             compared * (claim + _NAME),
             compared,
         )

@@ -123,7 +123,7 @@ async def optimize(state: BuildState, run: Run, own: OwnParts, loop: schedule.Lo
         await gather(schedule.drop_repeats(run, p, own) for p in progress)
         for _ in range(schedule.PASSES):
             short = [p for p in progress if len(p.picked) < count]
-            usage += await schedule.write_answers(loop, run, short, count)
+            usage += await schedule.write_answers(loop, run, short, count, own)
             for p in short:
                 await choose(run, p, count)
     return {"progress": progress, "usage": usage}

@@ -9,7 +9,7 @@ from caredio_graph.build.state import Option, Progress, Question
 from caredio_graph.judges.pair import Pair
 from caredio_graph.models.lists import in_parts
 from caredio_graph.models.spending import noting_filtered
-from caredio_graph.models.tasks import each
+from caredio_graph.models.tasks import each, gather
 from caredio_graph.optimize.method import OwnParts, method_of
 from caredio_graph.optimize.ranking import flaw, ranked
 from caredio_graph.optimize.state import GROUP, Assignment, GroupOutput, Inquiry, Seed
@@ -124,23 +124,30 @@ async def run_rounds(loop: Loop, run: Run, progress: Sequence[Progress], count: 
     return await _take(loop, run, [(p, range(len(p.asked))) for p in progress], "rounds", count)
 
 
+async def _customs(run: Run, p: Progress, own: OwnParts, claims: Sequence[str]) -> list[int]:
+    """A label for each claim, which claims share if they rest on one custom."""
+    if len(claims) < 2 or not _has_claims(p):
+        return list(range(len(claims)))
+    with noting_filtered(p.note_filtered):
+        groups = await method_of(run, p.job(), own).jury.assessor.repeats(run, claims)
+    # Nearly the same words need no judge, who may have abstained.
+    groups += near_pairs(await run.resources.embedder.embed(claims), run.settings.duplicate_similarity)
+    return joined(len(claims), groups)
+
+
 async def drop_repeats(run: Run, p: Progress, own: OwnParts) -> None:
     """Give each custom to the question with the best claim on it, and each question one custom.
 
     Refinement leads many questions to the same few customs. Those that lose one fall back on another round.
     """
     offered = [(row, option) for row, q in enumerate(p.asked) for option in q.options]
-    if len(offered) < 2 or not _has_claims(p):
+    if not _has_claims(p):
         return
     offered.sort(key=lambda offer: -offer[1].total)
-    claims = [option.claim for _, option in offered]
-    with noting_filtered(p.note_filtered):
-        groups = await method_of(run, p.job(), own).jury.assessor.repeats(run, claims)
-    # Nearly the same words need no judge, who may have abstained.
-    groups += near_pairs(await run.resources.embedder.embed(claims), run.settings.duplicate_similarity)
+    customs = await _customs(run, p, own, [option.claim for _, option in offered])
     chosen: dict[int, Option] = {}
     taken = set()
-    for (row, option), custom in zip(offered, joined(len(claims), groups), strict=True):
+    for (row, option), custom in zip(offered, customs, strict=True):
         if row not in chosen and custom not in taken:
             chosen[row] = option
             taken.add(custom)
@@ -172,7 +179,46 @@ def _wanted(p: Progress, count: int) -> int:
     return 2 + math.ceil(2 * (count - len(p.picked)) * tried / max(len(p.picked), 1))
 
 
-async def write_answers(loop: Loop, run: Run, progress: Sequence[Progress], count: int) -> Usage:
-    """One pass: have answers written and checked for enough claims to make up `count` samples."""
+def _one_for_each_custom(p: Progress, claims: dict[int, str], customs: Sequence[int]) -> None:
+    """Of the samples on one custom, keep the first."""
+    taken, repeated = set(), set()
+    for row, custom in zip(claims, customs, strict=True):
+        if p.asked[row].passed and custom in taken:
+            repeated.add(p.asked[row].text)
+            p.asked[row] = p.asked[row].model_copy(update={"passed": False, "reason": _REPEATED})
+        elif p.asked[row].passed:
+            taken.add(custom)
+    p.passed = [sample for sample in p.passed if sample.starting_question not in repeated]
+
+
+async def write_answers(
+    loop: Loop, run: Run, progress: Sequence[Progress], count: int, own: OwnParts
+) -> Usage:
+    """One pass: have answers written and checked for enough claims to make up `count` samples.
+
+    Meanwhile the judge compares just these claims and the samples', since it misses repeats in a long list.
+    """
     todo = [(p, await _finalists(run, p, _wanted(p, count))) for p in progress]
-    return await _take(loop, run, todo, "finish", count) if any(rows for _, rows in todo) else Usage()
+    if not (todo := [(p, rows) for p, rows in todo if rows]):
+        return Usage()
+    usage = Usage()
+    compared: list[tuple[Progress, dict[int, str], list[int]]] = []
+
+    async def write() -> None:
+        nonlocal usage
+        usage = await _take(loop, run, todo, "finish", count)
+
+    async def compare(p: Progress, claims: dict[int, str]) -> None:
+        compared.append((p, claims, await _customs(run, p, own, list(claims.values()))))
+
+    await gather([write(), *(compare(p, _claims_of(p, rows)) for p, rows in todo)])
+    for p, claims, customs in compared:
+        _one_for_each_custom(p, claims, customs)
+    return usage
+
+
+def _claims_of(p: Progress, finalists: Sequence[int]) -> dict[int, str]:
+    """By the question's place: the claims of the samples so far, and then the finalists'."""
+    written = {sample.starting_question: sample.claims[0].text for sample in p.passed}
+    earlier = {row: written[question.text] for row, question in enumerate(p.asked) if question.passed}
+    return earlier | {row: p.asked[row].options[0].claim for row in finalists}

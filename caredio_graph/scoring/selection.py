@@ -10,12 +10,12 @@ from caredio_graph.scoring.objective import Vectors, diversity
 _REPEATED_TOPIC = 0.03
 
 
-def distinct(vectors: Vectors, threshold: float, kept: int = 0) -> list[int]:
-    """The rows that are not near an earlier row that was kept. The first `kept` rows always stay."""
+def distinct(vectors: Vectors, threshold: float) -> list[int]:
+    """The rows that are not near an earlier row that was kept."""
     alive = np.ones(len(vectors), dtype=bool)
     for start in range(0, len(vectors), 512):
         near = vectors[start : start + 512] @ vectors[: start + 512].T >= threshold
-        for row in range(max(start, kept), start + len(near)):
+        for row in range(start, start + len(near)):
             alive[row] = not (near[row - start, :row] & alive[:row]).any()
     return [int(row) for row in np.flatnonzero(alive)]
 

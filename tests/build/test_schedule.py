@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from caredio_graph import create_builder, create_reviewer
 
 THINGS = ["shoes", "gifts", "meals", "debts", "exams", "bosses", "guests", "graves"]
@@ -64,11 +66,15 @@ def test_the_next_claims_get_answers_when_the_best_ones_fail(scripted, offline):
     assert result["reports"][0].dropped["unhelpful"] == 3
 
 
-def test_no_two_samples_rest_on_one_claim(scripted, offline):
-    model = ranked(scripted, repeats={"groups": [{"custom": "care", "ids": [2, 1, 99]}]})
-    result = create_builder(model, **offline, rounds=1).invoke(REQUEST | {"samples": 3, "pool": 3})
+SAME = [{"custom": "care", "ids": [2, 1, 99]}]
+
+
+@pytest.mark.parametrize("looks", [(SAME, []), ([], SAME)], ids=["seen at once", "seen among the finalists"])
+def test_no_two_samples_rest_on_one_claim(scripted, offline, looks):
+    model = ranked(scripted, repeats=[{"groups": groups} for groups in looks])
+    result = create_builder(model, **offline, rounds=1).invoke(REQUEST | {"samples": 2, "pool": 5})
     assert [sample.question for sample in result["dataset"]] == [QUESTIONS[0], QUESTIONS[2]]
-    assert "1 repeated claim" in result["reports"][0].shortfall
+    assert result["reports"][0].dropped == {"outscored": 2, "repeated claim": 1}
     assert courses(result, offline["workspace"])[1]["reason"] == "repeated claim"
 
 

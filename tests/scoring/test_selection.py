@@ -36,13 +36,12 @@ def test_a_row_at_the_threshold_is_a_duplicate():
 
 
 @pytest.mark.parametrize("count", [0, 1, 511, 512, 513, 1100])
-@pytest.mark.parametrize("kept", [0, 3, 520])
-def test_distinct_agrees_with_brute_force(count, kept):
+def test_distinct_agrees_with_brute_force(count):
     vectors, expected = directions(count, count), []
     for row, vector in enumerate(vectors):
-        if row < kept or (vectors[expected] @ vector < 0.97).all():
+        if (vectors[expected] @ vector < 0.97).all():
             expected.append(row)
-    assert distinct(vectors, 0.97, kept) == expected
+    assert distinct(vectors, 0.97) == expected
 
 
 def test_a_duplicate_just_across_the_block_edge_is_dropped():
